@@ -1,0 +1,34 @@
+package config
+
+import "strings"
+
+// source remembers where decoded settings came from. It is empty for a Stack literal.
+type source struct {
+	file     string
+	lines    map[string]int  // by key path
+	rejected map[string]bool // key paths whose value could not be decoded
+	problems Problems
+}
+
+// line is that of the key, or of the nearest enclosing one that was written.
+func (s source) line(path string) int {
+	for ; path != ""; path = parentPath(path) {
+		if line, ok := s.lines[path]; ok {
+			return line
+		}
+	}
+	return 0
+}
+
+func (s source) unreadable(path string) bool {
+	for ; path != ""; path = parentPath(path) {
+		if s.rejected[path] {
+			return true
+		}
+	}
+	return false
+}
+
+func parentPath(path string) string {
+	return path[:max(strings.LastIndexAny(path, ".["), 0)]
+}
