@@ -1,10 +1,21 @@
 // Package tools finds or builds the real programs that a rehearsal runs.
+//
+// A tool on PATH is used as it is. A conda client, if there is one, supplies etcd and the
+// Kubernetes binaries. Everything else is built once, into the user's cache folder, from the Go
+// modules pinned in the folders beside this file.
 package tools
+
+import (
+	"context"
+	"io"
+)
 
 // Set holds the absolute path of every real part of a rehearsal.
 type Set struct {
 	Pulumi             string
 	KubernetesProvider string
+	// LanguageHost is the stand-in Go language host, or empty where Pulumi has the official one.
+	LanguageHost string
 
 	Etcd              string
 	APIServer         string
@@ -19,4 +30,22 @@ type Set struct {
 	// CRDDirs are folders of YAML files with the definitions of the Gateway API (standard
 	// channel), of its inference extension and of GKE's multi-networking, in that order.
 	CRDDirs []string
+}
+
+// Find returns every tool of a rehearsal, first fetching or building those that are missing.
+// It says so on progress, because that can take many minutes.
+func Find(ctx context.Context, progress io.Writer) (Set, error) {
+	c, err := openCache(progress)
+	if err != nil {
+		return Set{}, err
+	}
+	set := Set{Controllers: map[string]string{}, Charts: map[string]string{}}
+	for _, find := range []func(context.Context, *Set) error{
+		c.findCRDs, c.findEtcd, c.findKubernetes, c.findPulumi, c.findLanguageHost, c.findProvider, c.findControllers,
+	} {
+		if err := find(ctx, &set); err != nil {
+			return Set{}, err
+		}
+	}
+	return set, nil
 }

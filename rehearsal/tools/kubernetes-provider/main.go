@@ -3,11 +3,24 @@
 package main
 
 import (
+	"log"
+	"os"
+	"path/filepath"
+
 	"github.com/pulumi/pulumi-kubernetes/provider/v4/pkg/provider"
 	"github.com/pulumi/pulumi-kubernetes/provider/v4/pkg/version"
 )
 
 func main() {
-	// The schema and the Terraform mapping serve code generation only, never a deployment.
-	provider.Serve("kubernetes", version.Version, []byte("{}"), nil)
+	program, err := os.Executable()
+	if err != nil {
+		log.Fatal(err)
+	}
+	// The schema tells the provider which fields of an imported object are inputs. It is parsed
+	// only then. The Terraform mapping, left out here, serves only to convert programs.
+	schema, err := os.ReadFile(filepath.Join(filepath.Dir(program), "..", "share", "schema.json"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	provider.Serve("kubernetes", version.Version, schema, nil)
 }
