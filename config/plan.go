@@ -28,7 +28,7 @@ type Plan struct {
 // Resolve applies the defaults and the rules, and leaves s as it was. Its error is a Problems.
 // It reads the local files that the settings name, and never uses the network.
 func (s *Stack) Resolve() (*Plan, error) {
-	r := &report{source: s.source, errors: slices.Clone(s.source.problems)}
+	r := &report{source: s.source, errors: slices.Clone(s.source.errors), warnings: slices.Clone(s.source.warnings)}
 	checkTags(r.key(""), reflect.ValueOf(*s))
 
 	// Each step reads the steps before it, and carries on after a problem so that all are reported.

@@ -7,7 +7,8 @@ type source struct {
 	file     string
 	lines    map[string]int  // by key path
 	rejected map[string]bool // key paths whose value could not be decoded
-	problems Problems
+	errors   Problems
+	warnings Problems
 }
 
 // line is that of the key, or of the nearest enclosing one that was written.
@@ -26,7 +27,7 @@ func (s source) unreadable(path string) bool {
 			return true
 		}
 	}
-	return false
+	return s.rejected[""]
 }
 
 func parentPath(path string) string {
