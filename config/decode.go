@@ -146,7 +146,7 @@ func isEncrypted(node *yaml.Node) bool {
 	return node.Kind == yaml.MappingNode && len(node.Content) == 2 && node.Content[0].Value == "secure"
 }
 
-// isBlank is true for a key with nothing after it, which Pulumi passes on as empty text.
+// isBlank is true for a key with nothing after it, which counts as unset.
 func isBlank(node *yaml.Node, t reflect.Type) bool {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()

@@ -18,10 +18,10 @@ const (
 	tagInt   = "!!int"
 	tagFloat = "!!float"
 	tagText  = "!!str"
-
-	// engineTime is how Pulumi respells an unquoted date or time.
-	engineTime = "2006-01-02 15:04:05.999999999 -0700 MST"
 )
+
+// engineTime is how Pulumi respells an unquoted date or time.
+var engineTime = regexp.MustCompile(`^(\d{4}-\d\d-\d\d \d\d:\d\d:[\d.]+ [-+]\d{4}) \S+$`)
 
 // A leading zero is octal in YAML and decimal to most people, so it is not accepted.
 var wholeNumber = regexp.MustCompile(`^\+?(-?(?:0|[1-9][0-9]*))(?:\.0+)?$`)
@@ -73,7 +73,10 @@ func textOf(at key, node *yaml.Node) string {
 	case tagInt, tagBool:
 		respelt(at, node)
 	case tagText:
-		if moment, err := time.Parse(engineTime, node.Value); err == nil {
+		if !engineTime.MatchString(node.Value) || node.Line > 0 {
+			break
+		}
+		if moment, err := time.Parse("2006-01-02 15:04:05 -0700", engineTime.ReplaceAllString(node.Value, "$1")); err == nil {
 			return strings.TrimSuffix(moment.Format(time.RFC3339Nano), "T00:00:00Z")
 		}
 	}
@@ -83,7 +86,6 @@ func textOf(at key, node *yaml.Node) string {
 func freeScalar(at key, node *yaml.Node) any {
 	switch node.ShortTag() {
 	case tagNull:
-		at.reject(nil, "Pulumi turns a missing value or null into empty text", `write "" if that is meant, or remove the key`)
 		return nil
 	case tagInt, tagFloat, tagBool:
 		value := respelt(at, node)

@@ -80,7 +80,7 @@ func engineText(node *yaml.Node) string {
 	var value any
 	_ = node.Decode(&value) // the whole document has decoded already
 	value = engineValue(value)
-	if text, ok := value.(string); ok {
+	if text, ok := value.(string); ok || value == nil {
 		return text
 	}
 	encoded, _ := json.Marshal(value) // fails only for .nan and .inf, which Pulumi refuses too
@@ -89,8 +89,6 @@ func engineText(node *yaml.Node) string {
 
 func engineValue(value any) any {
 	switch value := value.(type) {
-	case nil:
-		return ""
 	case time.Time:
 		return value.String()
 	case []any:
