@@ -17,6 +17,10 @@ func deploy(ctx *pulumi.Context) error {
 	if err != nil {
 		return err
 	}
+	guard, err := components.NewDeletionGuard(ctx)
+	if err != nil {
+		return err
+	}
 
 	network, err := components.NewNetwork(ctx, "network", &components.NetworkArgs{Plan: plan.Network})
 	if err != nil {
@@ -63,7 +67,7 @@ func deploy(ctx *pulumi.Context) error {
 	}
 
 	export(ctx, network.Outputs(), cluster.Outputs(), pulumi.Map{"gpuPools": pools}, workloads.Outputs(), inference.Outputs())
-	return nil
+	return guard.Register(ctx)
 }
 
 func export(ctx *pulumi.Context, groups ...pulumi.Map) {

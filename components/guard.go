@@ -1,18 +1,85 @@
 package components
 
-import "github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+import (
+	"slices"
+	"sync"
 
-const typeGuard = "gkegpu:components:DeletionGuard"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+)
 
-// NewDeletionGuard makes a destroy fail before it deletes anything.
+const (
+	typeDeletionGuard = "gkegpu:components:DeletionGuard"
+	typeProtection    = "gkegpu:components:DeletionProtection"
+)
+
+// guardedTypes are the resources that deletionProtection covers.
+var guardedTypes = []string{"gcp:container/cluster:Cluster", "gcp:container/nodePool:NodePool"}
+
+// DeletionGuard makes a run that would delete a protected cluster or pool fail before it deletes
+// anything.
 //
 // The engine finds that a resource is protected only on reaching it, by when the queues and models
-// on a protected cluster would be gone. The guard is protected and depends on everything in last,
-// so it is the first to be reached. It holds nothing in the cloud.
-func NewDeletionGuard(ctx *pulumi.Context, name string, protected bool, last []pulumi.Resource) error {
-	var guard pulumi.ResourceState
-	if err := ctx.RegisterComponentResource(typeGuard, name, &guard, pulumi.Protect(protected), pulumi.DependsOn(last)); err != nil {
+// on it are gone. So each cluster and pool gets a twin in the state that is protected like it and
+// depends on everything. The engine reaches the twin first, and spares all that it depends on.
+type DeletionGuard struct {
+	mu   sync.Mutex
+	seen []*pulumi.ResourceTransformationArgs
+}
+
+// NewDeletionGuard starts watching the program's resources. Call it first, and Register last.
+func NewDeletionGuard(ctx *pulumi.Context) (*DeletionGuard, error) {
+	guard := &DeletionGuard{}
+	return guard, ctx.RegisterStackTransformation(func(args *pulumi.ResourceTransformationArgs) *pulumi.ResourceTransformationResult {
+		guard.mu.Lock()
+		defer guard.mu.Unlock()
+		guard.seen = append(guard.seen, args)
+		return nil
+	})
+}
+
+// Register adds the twins. They hold nothing in the cloud.
+func (g *DeletionGuard) Register(ctx *pulumi.Context) error {
+	g.mu.Lock()
+	seen := slices.Clone(g.seen)
+	g.mu.Unlock()
+
+	var resources []pulumi.Resource
+	var components []pulumi.ResourceOption
+	for _, args := range seen {
+		if _, custom := args.Resource.(pulumi.CustomResource); custom {
+			resources = append(resources, args.Resource)
+		} else {
+			components = append(components, dependsOnWhole(ctx, args))
+		}
+	}
+
+	// The full list is stored once, on the twins' parent: the engine follows it to see what to spare.
+	// It orders deletions by direct dependencies only, for which a component stands for its children.
+	var parent pulumi.ResourceState
+	if err := ctx.RegisterComponentResource(typeDeletionGuard, "guard", &parent, append(components, pulumi.DependsOn(resources))...); err != nil {
 		return err
 	}
-	return ctx.RegisterResourceOutputs(&guard, nil)
+	for _, args := range seen {
+		if !slices.Contains(guardedTypes, args.Type) {
+			continue
+		}
+		guarded, err := pulumi.NewResourceOptions(args.Opts...)
+		if err != nil {
+			return err
+		}
+		options := append(slices.Clip(components), pulumi.Parent(&parent), pulumi.Protect(guarded.Protect))
+		if err := ctx.RegisterComponentResource(typeProtection, args.Name, &pulumi.ResourceState{}, options...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dependsOnWhole records a dependency on a component itself. The SDK lists its children instead,
+// unless the component was looked up by its URN.
+func dependsOnWhole(ctx *pulumi.Context, component *pulumi.ResourceTransformationArgs) pulumi.ResourceOption {
+	return pulumi.DependsOnInputs(component.Resource.URN().ApplyT(func(urn pulumi.URN) ([]pulumi.Resource, error) {
+		var whole pulumi.ResourceState
+		return []pulumi.Resource{&whole}, ctx.RegisterComponentResource(component.Type, component.Name, &whole, pulumi.URN_(string(urn)))
+	}).(pulumi.ResourceArrayOutput))
 }
