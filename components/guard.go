@@ -1,10 +1,12 @@
 package components
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
 )
 
 const (
@@ -43,20 +45,23 @@ func (g *DeletionGuard) Register(ctx *pulumi.Context) error {
 	seen := slices.Clone(g.seen)
 	g.mu.Unlock()
 
-	var resources []pulumi.Resource
-	var components []pulumi.ResourceOption
+	var resources, components []pulumi.Resource
 	for _, args := range seen {
 		if _, custom := args.Resource.(pulumi.CustomResource); custom {
 			resources = append(resources, args.Resource)
-		} else {
-			components = append(components, dependsOnWhole(ctx, args))
+			continue
 		}
+		component, err := asWhole(ctx, args)
+		if err != nil {
+			return err
+		}
+		components = append(components, component)
 	}
 
 	// The full list is stored once, on the twins' parent: the engine follows it to see what to spare.
 	// It orders deletions by direct dependencies only, for which a component stands for its children.
 	var parent pulumi.ResourceState
-	if err := ctx.RegisterComponentResource(typeDeletionGuard, "guard", &parent, append(components, pulumi.DependsOn(resources))...); err != nil {
+	if err := ctx.RegisterComponentResource(typeDeletionGuard, "guard", &parent, pulumi.DependsOn(slices.Concat(resources, components))); err != nil {
 		return err
 	}
 	for _, args := range seen {
@@ -67,7 +72,7 @@ func (g *DeletionGuard) Register(ctx *pulumi.Context) error {
 		if err != nil {
 			return err
 		}
-		options := append(slices.Clip(components), pulumi.Parent(&parent), pulumi.Protect(guarded.Protect))
+		options := []pulumi.ResourceOption{pulumi.Parent(&parent), pulumi.DependsOn(components), pulumi.Protect(guarded.Protect)}
 		if err := ctx.RegisterComponentResource(typeProtection, args.Name, &pulumi.ResourceState{}, options...); err != nil {
 			return err
 		}
@@ -75,11 +80,13 @@ func (g *DeletionGuard) Register(ctx *pulumi.Context) error {
 	return nil
 }
 
-// dependsOnWhole records a dependency on a component itself. The SDK lists its children instead,
-// unless the component was looked up by its URN.
-func dependsOnWhole(ctx *pulumi.Context, component *pulumi.ResourceTransformationArgs) pulumi.ResourceOption {
-	return pulumi.DependsOnInputs(component.Resource.URN().ApplyT(func(urn pulumi.URN) ([]pulumi.Resource, error) {
-		var whole pulumi.ResourceState
-		return []pulumi.Resource{&whole}, ctx.RegisterComponentResource(component.Type, component.Name, &whole, pulumi.URN_(string(urn)))
-	}).(pulumi.ResourceArrayOutput))
+// asWhole returns a component in the form that is recorded as one dependency. The SDK lists a
+// component's children instead, unless it was looked up by its URN.
+func asWhole(ctx *pulumi.Context, component *pulumi.ResourceTransformationArgs) (pulumi.Resource, error) {
+	registered, err := internals.UnsafeAwaitOutput(ctx.Context(), component.Resource.URN())
+	if err != nil {
+		return nil, err
+	}
+	var whole pulumi.ResourceState
+	return &whole, ctx.RegisterComponentResource(component.Type, component.Name, &whole, pulumi.URN_(fmt.Sprint(registered.Value)))
 }
