@@ -104,19 +104,24 @@ func (c *cache) say(format string, args ...any) {
 	_, _ = fmt.Fprintf(c.progress, format+"\n", args...)
 }
 
-// output runs a command and returns its standard output; an error carries both of its streams.
-func output(ctx context.Context, dir string, env []string, name string, args ...string) ([]byte, error) {
+// run runs a command with more variables than this process has.
+func run(ctx context.Context, dir string, env []string, name string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), env...)
 	// The go command leaves its compilers running when it alone is stopped.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	return Output(cmd)
+}
+
+// Output runs a command and returns its standard output. An error carries both of its streams.
+func Output(cmd *exec.Cmd) (string, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	stdout, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w\n%s%s", cmd, err, stdout, &stderr)
+		return string(stdout), fmt.Errorf("%s: %w\n%s%s", cmd, err, stdout, &stderr)
 	}
-	return stdout, nil
+	return string(stdout), nil
 }

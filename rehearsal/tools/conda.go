@@ -30,7 +30,7 @@ func condaEntry(packages ...string) entry {
 				return errors.New("no conda client is on PATH: install micromamba, mamba or conda")
 			}
 			args := []string{"create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}
-			_, err := output(ctx, "", nil, client, append(args, packages...)...)
+			_, err := run(ctx, "", nil, client, append(args, packages...)...)
 			return err
 		},
 	}

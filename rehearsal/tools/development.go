@@ -19,7 +19,7 @@ func Linter(ctx context.Context, progress io.Writer) (string, error) {
 		pins:     []string{pkg},
 		activity: "building " + name + " from source",
 		fill: func(ctx context.Context, dir string) error {
-			_, err := output(ctx, "", append(toolEnv(), "GOBIN="+filepath.Join(dir, "bin")), "go", "install", pkg)
+			_, err := run(ctx, "", append(toolEnv(), "GOBIN="+filepath.Join(dir, "bin")), "go", "install", pkg)
 			return err
 		},
 	}

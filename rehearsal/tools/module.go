@@ -53,12 +53,12 @@ func (c *cache) build(ctx context.Context, p pinned) (string, error) {
 
 func (p pinned) fill(ctx context.Context, moduleDir, dir string) error {
 	for _, f := range p.folders {
-		listing, err := output(ctx, moduleDir, toolEnv(), "go", "mod", "download", "-json", f.module)
+		listing, err := run(ctx, moduleDir, toolEnv(), "go", "mod", "download", "-json", f.module)
 		if err != nil {
 			return err
 		}
 		var downloaded struct{ Dir string }
-		if err := json.Unmarshal(listing, &downloaded); err != nil {
+		if err := json.Unmarshal([]byte(listing), &downloaded); err != nil {
 			return err
 		}
 		if err := os.CopyFS(filepath.Join(dir, f.name), os.DirFS(filepath.Join(downloaded.Dir, f.path))); err != nil {
@@ -66,7 +66,7 @@ func (p pinned) fill(ctx context.Context, moduleDir, dir string) error {
 		}
 	}
 	for _, main := range p.programs {
-		_, err := output(ctx, moduleDir, toolEnv(),
+		_, err := run(ctx, moduleDir, toolEnv(),
 			"go", "build", "-ldflags", "-s -w "+p.ldflags, "-o", filepath.Join(dir, "bin", main.name), main.pkg)
 		if err != nil {
 			return err

@@ -23,11 +23,11 @@ const (
 
 func (c *cache) findPulumi(ctx context.Context, set *Set) error {
 	if paths, ok := onPath("pulumi"); ok {
-		version, err := output(ctx, "", []string{"PULUMI_SKIP_UPDATE_CHECK=true"}, paths[0], "version")
+		version, err := run(ctx, "", []string{"PULUMI_SKIP_UPDATE_CHECK=true"}, paths[0], "version")
 		if err != nil {
 			return err
 		}
-		if semver.Compare(strings.TrimSpace(string(version)), oldestPulumi) >= 0 {
+		if semver.Compare(strings.TrimSpace(version), oldestPulumi) >= 0 {
 			set.Pulumi = paths[0]
 			return nil
 		}
@@ -59,7 +59,7 @@ func (c *cache) findLanguageHost(ctx context.Context, set *Set) error {
 		pins:     append(pins, pulumiVersion),
 		activity: "building the stand-in Go language host",
 		fill: func(ctx context.Context, dir string) error {
-			_, err := output(ctx, source, GoEnv(), "go", "build", "-ldflags", "-s -w", "-o", filepath.Join(dir, languageHostName))
+			_, err := run(ctx, source, GoEnv(), "go", "build", "-ldflags", "-s -w", "-o", filepath.Join(dir, languageHostName))
 			return err
 		},
 	})

@@ -8,6 +8,8 @@ package tools
 import (
 	"context"
 	"io"
+	"maps"
+	"slices"
 )
 
 // Set holds the absolute path of every real part of a rehearsal.
@@ -48,4 +50,11 @@ func Find(ctx context.Context, progress io.Writer) (Set, error) {
 		}
 	}
 	return set, nil
+}
+
+// Programs lists the paths of the set's programs.
+func (s Set) Programs() []string {
+	programs := []string{s.Pulumi, s.LanguageHost, s.KubernetesProvider, s.Etcd, s.APIServer, s.Scheduler, s.ControllerManager, s.Kubectl}
+	programs = append(programs, slices.Sorted(maps.Values(s.Controllers))...)
+	return slices.DeleteFunc(programs, func(path string) bool { return path == "" })
 }
