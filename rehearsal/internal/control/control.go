@@ -12,11 +12,17 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
+
+// ManagerDefaults let several managers live in one process, on a busy machine.
+func ManagerDefaults() config.Controller {
+	return config.Controller{SkipNameValidation: new(true), CacheSyncTimeout: time.Hour}
+}
 
 // Options are those of every stand-in controller: a failure is retried within two seconds.
 func Options(workers int) controller.Options {

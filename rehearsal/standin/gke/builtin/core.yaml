@@ -1,0 +1,31 @@
+# Objects that every GKE cluster has.
+- apiVersion: v1
+  kind: ResourceQuota
+  metadata: {name: gcp-critical-pods, namespace: kube-system}
+  spec:
+    hard: {pods: 1G}
+    scopeSelector:
+      matchExpressions:
+        - {scopeName: PriorityClass, operator: In, values: [system-node-critical, system-cluster-critical]}
+- apiVersion: storage.k8s.io/v1
+  kind: StorageClass
+  metadata:
+    name: standard-rwo
+    annotations: {storageclass.kubernetes.io/is-default-class: "true"}
+  provisioner: pd.csi.storage.gke.io
+  parameters: {type: pd-balanced}
+  volumeBindingMode: WaitForFirstConsumer
+  allowVolumeExpansion: true
+- apiVersion: storage.k8s.io/v1
+  kind: StorageClass
+  metadata: {name: premium-rwo}
+  provisioner: pd.csi.storage.gke.io
+  parameters: {type: pd-ssd}
+  volumeBindingMode: WaitForFirstConsumer
+  allowVolumeExpansion: true
+- apiVersion: resource.k8s.io/v1
+  kind: DeviceClass
+  metadata: {name: mrdma.google.com}
+  spec:
+    selectors:
+      - cel: {expression: device.driver == "dra.net"}

@@ -1,0 +1,96 @@
+package gke
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/gkegpu/gkegpu/rehearsal/standin/kubelet"
+)
+
+const (
+	managedPrometheus = "managed Prometheus"
+	// firstVersionWithInferencePool is where GKE begins to install that definition itself.
+	firstVersionWithInferencePool = "1.34.0-gke.1626000"
+)
+
+// feature is a part of GKE that a cluster's settings switch on.
+type feature struct {
+	name    string
+	enabled bool
+	// upstream names definitions in the folders of tools.Set, and standIns those in builtin/definitions.yaml.
+	upstream, standIns []string
+	// objects is a file in builtin/.
+	objects string
+	start   func() error
+}
+
+func (c *Cluster) featuresFor(options Options) ([]feature, error) {
+	gkeVersion, err := version.ParseSemantic(options.Version)
+	if err != nil {
+		return nil, fmt.Errorf("the cluster's version: %w", err)
+	}
+	return []feature{{
+		name: "core", enabled: true,
+		standIns: []string{"ProvisioningRequest"},
+		objects:  "core.yaml",
+		start:    func() error { return errors.Join(c.pools.startAutoscaler(c.mgr), startDRA(c.mgr)) },
+	}, {
+		name: managedPrometheus, enabled: options.ManagedPrometheus,
+		standIns: []string{"PodMonitoring"},
+	}, {
+		name: "multi-networking", enabled: options.MultiNetworking,
+		upstream: []string{"networking.gke.io_networks", "networking.gke.io_gkenetworkparamsets"},
+		start:    func() error { return startNetworks(c.mgr) },
+	}, {
+		name: "InferencePool", enabled: options.GatewayAPI && gkeVersion.AtLeast(version.MustParseSemantic(firstVersionWithInferencePool)),
+		upstream: []string{"inference.networking.k8s.io_inferencepools"},
+	}, {
+		name: "Gateway API", enabled: options.GatewayAPI,
+		upstream: []string{
+			"gateway.networking.k8s.io_gatewayclasses", "gateway.networking.k8s.io_gateways",
+			"gateway.networking.k8s.io_httproutes", "gateway.networking.k8s.io_referencegrants",
+		},
+		standIns: []string{"HealthCheckPolicy", "GCPBackendPolicy", "GCPGatewayPolicy", "GCPRoutingExtension"},
+		objects:  "gateway-classes.yaml",
+	}}, nil
+}
+
+// Update installs what the cluster's changed settings switch on. What is installed stays.
+func (c *Cluster) Update(ctx context.Context, options Options) error {
+	features, err := c.featuresFor(options)
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, f := range features {
+		if !f.enabled || c.features[f.name] {
+			continue
+		}
+		err := install(ctx, c.direct, f, options.Tools.CRDDirs)
+		if err == nil && f.start != nil {
+			err = f.start()
+		}
+		if err != nil {
+			return fmt.Errorf("install %s: %w", f.name, err)
+		}
+		c.features[f.name] = true
+	}
+	return nil
+}
+
+// programs says what runs in place of each image that is more than a pod's status.
+func (c *Cluster) programs(options Options) map[string]kubelet.Program {
+	programs := map[string]kubelet.Program{}
+	for name, binary := range options.Tools.Controllers {
+		controller := kubelet.Controller{Name: name, Binary: binary}
+		if name == "kueue" {
+			controller.WebhookDelay = options.WebhookDelay
+		}
+		programs[name] = controller.Run
+	}
+	return programs
+}
