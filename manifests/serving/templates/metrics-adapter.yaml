@@ -1,0 +1,59 @@
+# Serves what managed Prometheus has collected to the cluster's autoscalers.
+{{- $name := "custom-metrics-stackdriver-adapter" }}
+{{- $account := print "[{kind: ServiceAccount, namespace: custom-metrics, name: " $name "}]" }}
+apiVersion: v1
+kind: Namespace
+metadata: {name: custom-metrics}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: {{ $name }}, namespace: custom-metrics}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: {{ $name }}}
+rules:
+  - {apiGroups: [""], resources: [pods, nodes], verbs: [get, list, watch]}
+  # Like any extension API server, it asks the main one who its callers are.
+  - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
+  - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: {{ $name }}}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
+subjects: {{ $account }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: {{ $name }}, namespace: kube-system}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: extension-apiserver-authentication-reader}
+subjects: {{ $account }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: {{ $name }}, namespace: custom-metrics}
+spec:
+  replicas: 1
+  selector: {matchLabels: {app.kubernetes.io/name: {{ $name }}}}
+  template:
+    metadata: {labels: {app.kubernetes.io/name: {{ $name }}}}
+    spec:
+      serviceAccountName: {{ $name }}
+      containers:
+        - name: adapter
+          image: gcr.io/gke-release/custom-metrics-stackdriver-adapter:v0.16.11-gke.0
+          command: [/adapter]
+          args: [--use-new-resource-model=true]
+          ports: [{name: https, containerPort: 443}]
+          resources: {requests: {cpu: 100m, memory: 400Mi}}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ $name }}
+  namespace: custom-metrics
+  annotations: {pulumi.com/skipAwait: "true"} # the Deployment is awaited
+spec:
+  selector: {app.kubernetes.io/name: {{ $name }}}
+  ports: [{name: https, port: 443, targetPort: 443}]

@@ -1,0 +1,24 @@
+apiVersion: leaderworkerset.x-k8s.io/v1
+kind: LeaderWorkerSet
+metadata:
+  name: {{ json .ServerName }}
+  namespace: {{ json .Namespace }}
+  annotations:
+    {{- if .Replicas }}
+    pulumi.com/waitFor: condition=Available
+    {{- end }}
+    pulumi.com/timeoutSeconds: "{{ .RolloutSeconds }}"
+    pulumi.com/patchForce: "true" # takes the replica count back from an autoscaler
+spec:
+  {{- if not .Autoscaling }}
+  replicas: {{ json .Replicas }}
+  {{- end }}
+  startupPolicy: LeaderCreated # the leader is not ready until its workers run
+  rolloutStrategy:
+    type: RollingUpdate
+    rollingUpdateConfiguration: {maxSurge: 0, maxUnavailable: 1}
+  leaderWorkerTemplate:
+    size: {{ json .Nodes }}
+    restartPolicy: RecreateGroupOnPodRestart
+    leaderTemplate: {{ json .Pod }}
+    workerTemplate: {{ json .Worker }}

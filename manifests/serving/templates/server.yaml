@@ -1,0 +1,18 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ json .ServerName }}
+  namespace: {{ json .Namespace }}
+  annotations:
+    pulumi.com/timeoutSeconds: "{{ .RolloutSeconds }}"
+    pulumi.com/patchForce: "true" # takes the replica count back from an autoscaler
+spec:
+  {{- if not .Autoscaling }}
+  replicas: {{ json .Replicas }}
+  {{- end }}
+  progressDeadlineSeconds: {{ json .ProgressSeconds }}
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1} # no GPU is spare for an extra pod
+  selector: {matchLabels: {{ json .Endpoints }}}
+  template: {{ json .Pod }}
