@@ -8,7 +8,7 @@ const (
 	TCPX   Transport = "TCPX"
 	TCPXO  Transport = "TCPXO"
 	RDMA   Transport = "RDMA"
-	DRANET Transport = "RDMA through DRANET"
+	DRANET Transport = "DRANET" // RDMA, with interfaces that pods claim as devices
 )
 
 // Fabric is a machine's network for traffic between GPUs. The zero value is none.
