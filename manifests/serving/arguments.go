@@ -74,7 +74,10 @@ func (s Server) arguments() []string {
 		defaults = append(defaults, "--load-format=runai_streamer")
 	}
 	if len(s.Adapters) > 0 {
-		defaults = append(defaults, fmt.Sprint("--max-loras=", min(len(s.Adapters), maxBatchAdapters)), "--max-lora-rank=64")
+		defaults = append(defaults, "--max-lora-rank=64") // vLLM's own 16 refuses many adapters
+		if _, set := FlagValue(s.Args, "--max-loras"); !set {
+			defaults = append(defaults, fmt.Sprint("--max-loras=", min(len(s.Adapters), maxBatchAdapters)), fmt.Sprint("--max-cpu-loras=", len(s.Adapters)))
+		}
 	}
 	for _, arg := range defaults {
 		if _, set := FlagValue(s.Args, Flag(arg)); !set {
@@ -98,7 +101,7 @@ func (s Server) adapterArguments() []string {
 	for _, name := range slices.Sorted(maps.Keys(s.Adapters)) {
 		args = append(args, name+"="+literal(strings.Replace(s.Adapters[name], BucketScheme, bucketMounts+"/", 1)))
 	}
-	return append(args, "--enable-lora", fmt.Sprint("--max-cpu-loras=", max(len(s.Adapters), maxBatchAdapters)))
+	return append(args, "--enable-lora")
 }
 
 func (s Server) environment() []corev1.EnvVar {
