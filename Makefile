@@ -1,0 +1,46 @@
+# Each target does its own set-up, on a machine with only Go, git and make.
+
+STACK ?= dev
+STACK_FILE = $(firstword $(wildcard Pulumi.$(STACK).yaml stacks/Pulumi.$(STACK).yaml) stacks/Pulumi.$(STACK).yaml)
+
+# One set of flags for everything, since each other set compiles the SDKs again. Leaving out
+# inlining and debug data cuts the time and the memory of that first build.
+export CGO_ENABLED := 0
+export GOFLAGS := -buildvcs=false -trimpath '-gcflags=all=-l -dwarf=false'
+
+# The flags with which Pulumi links the program, so that it finds bin/program up to date.
+BUILD = go build -ldflags '-w -s'
+
+# The packages of the rehearsal's module that need neither a deployment nor outside schemas.
+REHEARSAL_UNITS = $$(go -C rehearsal list ./... | grep -v -e /rehearsal/e2e -e /rehearsal/oracle)
+
+.PHONY: build rehearse test test-quick test-oracles lint
+.NOTPARALLEL:
+
+build:
+	@echo "building bin/program, bin/gkegpu and bin/rehearse (a few minutes the first time)"
+	@$(BUILD) -o bin/program .
+	@$(BUILD) -o bin/gkegpu ./cmd/gkegpu
+	@cd rehearsal && $(BUILD) -o ../bin/rehearse ./cmd/rehearse
+	@bin/rehearse tools >/dev/null
+
+rehearse: build
+	bin/rehearse run $(STACK_FILE)
+
+test: build
+	go test ./...
+	go -C rehearsal test -timeout 20m $(REHEARSAL_UNITS)
+	go -C rehearsal test -timeout 90m -count 1 ./e2e
+
+test-quick:
+	go test -short ./...
+	go -C rehearsal test -short $(REHEARSAL_UNITS)
+
+test-oracles: build
+	go -C rehearsal test -timeout 30m -count 1 ./oracle/...
+
+lint:
+	linter=$$(go -C rehearsal run ./cmd/linter) && \
+		"$$linter" run ./... && cd rehearsal && "$$linter" run ./...
+	go vet ./...
+	go -C rehearsal vet ./...

@@ -1,0 +1,122 @@
+package proof
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/gkegpu/gkegpu/config"
+	"github.com/gkegpu/gkegpu/rehearsal/session"
+)
+
+// Protection tries to destroy a protected stack, and then lifts the protection.
+func Protection() Proof {
+	return Proof{
+		Claim:     "destroy is refused before anything is deleted, until the protection is lifted",
+		Applies:   isProtected,
+		Essential: true,
+		Check: func(ctx context.Context, s *Stack) (string, error) {
+			refused, err := s.Destroy(ctx)
+			if err == nil {
+				return "", errors.New("the stack was destroyed")
+			}
+			var deleted []resource.URN
+			for _, step := range refused.Changes() {
+				if step.Done {
+					deleted = append(deleted, resource.URN(step.URN))
+				}
+			}
+			if len(deleted) > 0 {
+				return "", fmt.Errorf("before it stopped, destroy deleted %s", some(describe(deleted)))
+			}
+			if !strings.Contains(strings.Join(refused.Errors, "\n"), "is protected") {
+				return "", fmt.Errorf("something other than the protection stopped it: %w", err)
+			}
+			if err := s.Unprotect(); err != nil {
+				return "", err
+			}
+			_, err = s.Up(ctx)
+			return "tried with --skip-preview", err
+		},
+	}
+}
+
+func isProtected(plan *config.Plan) bool {
+	return plan.Cluster.Protected || slices.ContainsFunc(plan.GPUPools, func(pool config.GPUPoolPlan) bool { return pool.Protected })
+}
+
+// CleanDestroy destroys the stack, and looks for what is left of it.
+func CleanDestroy() Proof {
+	return Proof{
+		Claim: "one pulumi destroy leaves nothing behind",
+		Check: func(ctx context.Context, s *Stack) (string, error) {
+			before, err := s.Resources(ctx)
+			if err != nil {
+				return "", err
+			}
+			if destroy, err := s.Destroy(ctx); err != nil {
+				return "", s.withWhatWasAwaited(ctx, destroy, err)
+			}
+			left, err := s.leftBehind(ctx, before)
+			if err != nil {
+				return "", err
+			}
+			if len(left) > 0 {
+				return "", fmt.Errorf("it left %s", some(describe(left)))
+			}
+			return "nothing in the cloud, in a cluster or in the state", nil
+		},
+	}
+}
+
+// leftBehind asks the state, the cloud and any cluster that outlives the stack.
+func (s *Stack) leftBehind(ctx context.Context, before []apitype.ResourceV3) ([]resource.URN, error) {
+	after, err := s.Resources(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var left []resource.URN
+	for _, remaining := range after {
+		left = append(left, remaining.URN)
+	}
+	for _, remaining := range s.Cloud.Resources() {
+		left = append(left, resource.URN(remaining.URN))
+	}
+	if s.Cloud.Cluster() == nil {
+		return left, nil
+	}
+	for _, was := range slices.DeleteFunc(before, isNotOurObject) {
+		if exists, err := objectExists(ctx, s.Kube, &unstructured.Unstructured{Object: was.Outputs}); err != nil {
+			return nil, err
+		} else if exists {
+			left = append(left, was.URN)
+		}
+	}
+	return left, nil
+}
+
+// isNotOurObject is true of all but the Kubernetes objects that destroy has to delete.
+func isNotOurObject(r apitype.ResourceV3) bool {
+	return r.Type.Package() != "kubernetes" || r.Outputs["kind"] == nil ||
+		r.External || r.RetainOnDelete || strings.HasSuffix(r.Type.String(), "Patch")
+}
+
+func objectExists(ctx context.Context, kube *session.Kube, object *unstructured.Unstructured) (bool, error) {
+	client, err := kube.ClientFor(object)
+	if err == nil {
+		_, err = client.Get(ctx, object.GetName(), metav1.GetOptions{})
+	}
+	if apierrors.IsNotFound(err) || meta.IsNoMatchError(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
