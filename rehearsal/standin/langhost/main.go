@@ -17,19 +17,22 @@ import (
 )
 
 func main() {
-	if err := serve(); err != nil {
+	if len(os.Args) < 2 {
+		log.Fatal("this plugin is started by pulumi, with the engine's address as its last argument")
+	}
+	if err := serve(os.Args[len(os.Args)-1]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func serve() error {
+func serve(engineAddress string) error {
 	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	cancelled, cancel := context.WithCancel(interrupted)
 	defer cancel()
 	handle, err := rpcutil.ServeWithOptions(rpcutil.ServeOptions{
 		Init: func(server *grpc.Server) error {
-			pulumirpc.RegisterLanguageRuntimeServer(server, &host{cancelled: cancelled, cancel: cancel})
+			pulumirpc.RegisterLanguageRuntimeServer(server, &host{engineAddress: engineAddress, cancelled: cancelled, cancel: cancel})
 			return nil
 		},
 	})
@@ -50,11 +53,6 @@ type host struct {
 	engineAddress string
 	cancelled     context.Context
 	cancel        context.CancelFunc
-}
-
-func (h *host) Handshake(_ context.Context, req *pulumirpc.LanguageHandshakeRequest) (*pulumirpc.LanguageHandshakeResponse, error) {
-	h.engineAddress = req.GetEngineAddress()
-	return &pulumirpc.LanguageHandshakeResponse{}, nil
 }
 
 func (*host) GetPluginInfo(context.Context, *emptypb.Empty) (*pulumirpc.PluginInfo, error) {
