@@ -1,21 +1,26 @@
 package components
 
 import (
-	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/gkegpu/gkegpu/config"
 )
 
+const typeNetwork = "gkegpu:components:Network"
+
 // NetworkArgs are the inputs of a Network.
 type NetworkArgs struct {
 	Plan config.NetworkPlan
 }
 
-// Network is a component.
+// Network is the project's APIs, the cluster's VPC and the GPU networks.
 type Network struct {
 	pulumi.ResourceState
+	NetworkResources
+
 	Primary     PrimaryNetwork
 	GPUNetworks GPUNetworks
 	// Ready is what a cluster needs.
@@ -24,18 +29,55 @@ type Network struct {
 	Egress []pulumi.Resource
 	// LoadBalancing is what a gateway needs: the proxy-only subnet and its firewall rule.
 	LoadBalancing []pulumi.Resource
+
+	plan config.NetworkPlan
 }
 
-// NewNetwork registers the component.
-func NewNetwork(_ *pulumi.Context, _ string, _ *NetworkArgs, _ ...pulumi.ResourceOption) (*Network, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// Outputs are the component's stack outputs.
-func (c *Network) Outputs() pulumi.Map { return nil }
-
-// PrimaryNetwork is the VPC and subnet that hold a cluster.
+// PrimaryNetwork is the VPC and subnet that hold a cluster, each as a path from projects/.
 type PrimaryNetwork struct {
 	Network    pulumi.StringInput
 	Subnetwork pulumi.StringInput
+}
+
+// NewNetwork registers the component. An existing network or cluster is looked up and checked first.
+func NewNetwork(ctx *pulumi.Context, name string, args *NetworkArgs, opts ...pulumi.ResourceOption) (*Network, error) {
+	if err := args.Plan.Resolved(); err != nil {
+		return nil, err
+	}
+	n := &Network{plan: args.Plan}
+	if err := ctx.RegisterComponentResource(typeNetwork, name, n, opts...); err != nil {
+		return nil, err
+	}
+	for _, step := range []func(*pulumi.Context, string) error{
+		n.findExisting, n.enableAPIs, n.createVPC, n.shareVPC, n.createProxySubnet, n.createNAT, n.createFirewall,
+	} {
+		if err := step(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+	return n, ctx.RegisterResourceOutputs(n, n.Outputs())
+}
+
+// Outputs are the component's stack outputs.
+func (n *Network) Outputs() pulumi.Map {
+	outputs := pulumi.Map{"network": n.Primary.Network, "subnet": n.Primary.Subnetwork}
+	var addresses pulumi.StringArray
+	for _, address := range n.NATAddresses {
+		addresses = append(addresses, address.Address)
+	}
+	if len(addresses) > 0 {
+		outputs["natAddresses"] = addresses
+	}
+	return outputs
+}
+
+// child is the options of a Compute Engine resource.
+func (n *Network) child(more ...pulumi.ResourceOption) []pulumi.ResourceOption {
+	computeAPI := []pulumi.Resource{n.APIs[config.ComputeAPI]}
+	return slices.Concat([]pulumi.ResourceOption{pulumi.Parent(n), pulumi.DependsOn(computeAPI)}, more)
+}
+
+// refused words the problems that only a look-up can find.
+func refused(problems error) error {
+	return fmt.Errorf("nothing was changed, because the stack does not fit what already exists:\n%w", problems)
 }

@@ -1,0 +1,120 @@
+package components
+
+import (
+	"errors"
+
+	"github.com/pulumi/pulumi-gcp/sdk/v7/go/gcp/container"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gkegpu/gkegpu/config"
+)
+
+const dataplaneV2 = "ADVANCED_DATAPATH"
+
+func (c *GKECluster) create(ctx *pulumi.Context, name string, network PrimaryNetwork) error {
+	if network.Network == nil || network.Subnetwork == nil {
+		return errors.New("a new cluster needs Network: take it from the Network component's Primary, or name your own")
+	}
+	plan := c.plan
+	args := &container.ClusterArgs{
+		Project:            pulumi.String(plan.Project),
+		Location:           pulumi.String(plan.Location),
+		Name:               pulumi.String(plan.ClusterName),
+		ResourceLabels:     pulumi.ToStringMap(plan.Labels),
+		DeletionProtection: pulumi.Bool(plan.Protected),
+
+		ReleaseChannel:    &container.ClusterReleaseChannelArgs{Channel: pulumi.String(plan.ReleaseChannel)},
+		MinMasterVersion:  optionalString(plan.Version),
+		MaintenancePolicy: maintenancePolicy(plan.Maintenance),
+
+		WorkloadIdentityConfig: &container.ClusterWorkloadIdentityConfigArgs{WorkloadPool: pulumi.String(plan.WorkloadPool())},
+		EnableShieldedNodes:    pulumi.Bool(!plan.BareMetal),
+		ClusterAutoscaling:     c.autoscaling(),
+
+		// GKE insists on a first pool. Inline it would tie that pool to the cluster's life.
+		RemoveDefaultNodePool: pulumi.Bool(true),
+		InitialNodeCount:      pulumi.Int(1),
+		NodeConfig: &container.ClusterNodeConfigArgs{
+			ServiceAccount: c.Nodes.ServiceAccount, // the default account may be disabled, or an editor of the project
+			OauthScopes:    pulumi.ToStringArray(plan.NodeScopes),
+			Tags:           pulumi.ToStringArray([]string{plan.NodeTag()}),
+			ShieldedInstanceConfig: &container.ClusterNodeConfigShieldedInstanceConfigArgs{
+				EnableSecureBoot: pulumi.Bool(true), EnableIntegrityMonitoring: pulumi.Bool(true),
+			},
+		},
+	}
+	if plan.AutoProvisioning != nil {
+		args.NodePoolAutoConfig = &container.ClusterNodePoolAutoConfigArgs{
+			NetworkTags: &container.ClusterNodePoolAutoConfigNetworkTagsArgs{Tags: pulumi.ToStringArray([]string{plan.NodeTag()})},
+		}
+	}
+	setNetworking(args, plan, network)
+	setAccess(args, plan.Access)
+	setAddons(args, plan.Addons)
+	setObservability(args, plan.Observability)
+
+	var err error
+	if args.DatabaseEncryption, err = c.encrypt(ctx, name); err != nil {
+		return err
+	}
+	c.Cluster, err = container.NewCluster(ctx, name, args,
+		pulumi.Parent(c), pulumi.DependsOn(c.Ready), protect(plan.Protected), timeouts(plan.Timeouts), pulumi.DeleteBeforeReplace(true),
+		// Once the first pool is gone, Google reports another's settings here, and the difference would replace the cluster.
+		pulumi.IgnoreChanges([]string{"nodeConfig", "initialNodeCount"}))
+	if err != nil {
+		return err
+	}
+
+	c.Ready = append(c.Ready, c.Cluster)
+	c.ID, c.Name, c.Version, c.Endpoint = c.Cluster.ID().ToStringOutput(), c.Cluster.Name, c.Cluster.MasterVersion, c.Cluster.Endpoint
+	// The certificate is public, and shares a block with an empty client key that makes all of it secret.
+	c.CACertificate = pulumi.Unsecret(c.Cluster.MasterAuth.ClusterCaCertificate().Elem()).(pulumi.StringOutput)
+	c.Zones = c.Cluster.NodeLocations
+	if len(plan.Zones) > 0 {
+		c.Zones = pulumi.ToStringArray(plan.Zones).ToStringArrayOutput()
+	}
+	return nil
+}
+
+// setNetworking leaves out the cluster's node locations: a change to them would move every pool, GPU pools too.
+func setNetworking(args *container.ClusterArgs, plan config.ClusterPlan, network PrimaryNetwork) {
+	args.Network, args.Subnetwork = network.Network.ToStringOutput(), network.Subnetwork.ToStringOutput()
+	args.NetworkingMode = pulumi.String("VPC_NATIVE")
+	args.IpAllocationPolicy = &container.ClusterIpAllocationPolicyArgs{
+		ClusterSecondaryRangeName: pulumi.String(plan.PodRangeName), ServicesSecondaryRangeName: optionalString(plan.ServiceRangeName),
+	}
+	args.DefaultMaxPodsPerNode = pulumi.Int(plan.MaxPods)
+	args.EnableMultiNetworking = pulumi.Bool(plan.DataplaneV2 && !plan.BareMetal)
+	args.DatapathProvider = pulumi.String("LEGACY_DATAPATH")
+	if plan.DataplaneV2 {
+		args.DatapathProvider = pulumi.String(dataplaneV2)
+	}
+	args.PrivateIpv6GoogleAccess = pulumi.String("PRIVATE_IPV6_GOOGLE_ACCESS_DISABLED")
+	if plan.IPv6GoogleAccess {
+		args.PrivateIpv6GoogleAccess = pulumi.String("PRIVATE_IPV6_GOOGLE_ACCESS_TO_GOOGLE")
+	}
+}
+
+func setAccess(args *container.ClusterArgs, plan config.AccessPlan) {
+	var blocks container.ClusterMasterAuthorizedNetworksConfigCidrBlockArray
+	for _, network := range plan.AuthorizedNetworks {
+		blocks = append(blocks, container.ClusterMasterAuthorizedNetworksConfigCidrBlockArgs{CidrBlock: pulumi.String(network)})
+	}
+	args.MasterAuthorizedNetworksConfig = &container.ClusterMasterAuthorizedNetworksConfigArgs{
+		CidrBlocks: blocks, GcpPublicCidrsAccessEnabled: pulumi.Bool(plan.GoogleCloudAccess),
+	}
+	args.MasterAuth = &container.ClusterMasterAuthArgs{
+		ClientCertificateConfig: &container.ClusterMasterAuthClientCertificateConfigArgs{IssueClientCertificate: pulumi.Bool(false)},
+	}
+	if plan.PrivateNodes {
+		args.PrivateClusterConfig = &container.ClusterPrivateClusterConfigArgs{
+			EnablePrivateNodes:       pulumi.Bool(true),
+			EnablePrivateEndpoint:    pulumi.Bool(plan.PrivateEndpoint),
+			MasterIpv4CidrBlock:      pulumi.String(plan.ControlPlaneRange.String()),
+			MasterGlobalAccessConfig: &container.ClusterPrivateClusterConfigMasterGlobalAccessConfigArgs{Enabled: pulumi.Bool(plan.GlobalAccess)},
+		}
+	}
+	if plan.SecurityGroup != "" {
+		args.AuthenticatorGroupsConfig = &container.ClusterAuthenticatorGroupsConfigArgs{SecurityGroup: pulumi.String(plan.SecurityGroup)}
+	}
+}

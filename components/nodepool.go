@@ -1,0 +1,101 @@
+package components
+
+import (
+	"github.com/pulumi/pulumi-gcp/sdk/v7/go/gcp/container"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gkegpu/gkegpu/config"
+)
+
+// NodeTarget is a cluster as a node pool joins it.
+type NodeTarget struct {
+	Cluster        pulumi.StringInput
+	Location       pulumi.StringInput
+	ServiceAccount pulumi.StringInput
+}
+
+// poolArgs is the size, hardening and upgrade settings of any node pool. The second result is
+// the first one's NodeConfig, for callers that add to it.
+func (t NodeTarget) poolArgs(plan config.NodePoolPlan) (*container.NodePoolArgs, *container.NodePoolNodeConfigArgs) {
+	node := t.nodeConfig(plan)
+	args := &container.NodePoolArgs{
+		Project:        pulumi.String(plan.Project),
+		Cluster:        t.Cluster,
+		Location:       t.Location,
+		Name:           pulumi.String(plan.Name),
+		Version:        optionalString(plan.Version),
+		NodeLocations:  optionalStrings(plan.Zones),
+		MaxPodsPerNode: pulumi.Int(plan.MaxPods),
+		NodeConfig:     node,
+		Management: &container.NodePoolManagementArgs{
+			AutoRepair: pulumi.Bool(plan.AutoRepair), AutoUpgrade: pulumi.Bool(plan.AutoUpgrade),
+		},
+		UpgradeSettings: &container.NodePoolUpgradeSettingsArgs{
+			Strategy: pulumi.String("SURGE"), MaxSurge: pulumi.Int(plan.MaxSurge), MaxUnavailable: pulumi.Int(plan.MaxUnavailable),
+		},
+	}
+	if !plan.Autoscaled {
+		args.NodeCount = pulumi.Int(plan.NodesPerZone())
+		return args, node
+	}
+	// The autoscaler does not grow a new pool to its minimum.
+	args.InitialNodeCount = pulumi.Int(plan.NodesPerZone())
+	args.Autoscaling = &container.NodePoolAutoscalingArgs{
+		TotalMinNodeCount: pulumi.Int(plan.MinNodes),
+		TotalMaxNodeCount: pulumi.Int(plan.MaxNodes),
+		LocationPolicy:    pulumi.String("ANY"), // takes nodes from whichever zone has them
+	}
+	return args, node
+}
+
+var taintEffects = map[string]string{"NoSchedule": "NO_SCHEDULE", "PreferNoSchedule": "PREFER_NO_SCHEDULE", "NoExecute": "NO_EXECUTE"}
+
+func (t NodeTarget) nodeConfig(plan config.NodePoolPlan) *container.NodePoolNodeConfigArgs {
+	var taints container.NodePoolNodeConfigTaintArray
+	for _, taint := range plan.Taints {
+		taints = append(taints, container.NodePoolNodeConfigTaintArgs{
+			Key: pulumi.String(taint.Key), Value: pulumi.String(taint.Value), Effect: pulumi.String(taintEffects[taint.Effect]),
+		})
+	}
+	node := &container.NodePoolNodeConfigArgs{
+		MachineType:    pulumi.String(plan.MachineType),
+		Spot:           pulumi.Bool(plan.Spot),
+		ImageType:      pulumi.String(plan.ImageType),
+		DiskType:       optionalString(plan.DiskType),
+		DiskSizeGb:     pulumi.Int(plan.DiskSizeGB),
+		Labels:         pulumi.ToStringMap(plan.NodeLabels),
+		Taints:         taints,
+		ResourceLabels: pulumi.ToStringMap(plan.Labels),
+		Tags:           pulumi.ToStringArray([]string{plan.NodeTag()}),
+		ServiceAccount: t.ServiceAccount,
+		OauthScopes:    pulumi.ToStringArray(plan.Scopes),
+		// GKE sets this key if nobody does, and the difference would replace the pool.
+		Metadata:               pulumi.StringMap{"disable-legacy-endpoints": pulumi.String("true")},
+		WorkloadMetadataConfig: &container.NodePoolNodeConfigWorkloadMetadataConfigArgs{Mode: pulumi.String("GKE_METADATA")},
+		ShieldedInstanceConfig: &container.NodePoolNodeConfigShieldedInstanceConfigArgs{
+			EnableSecureBoot: pulumi.Bool(plan.SecureBoot), EnableIntegrityMonitoring: pulumi.Bool(true),
+		},
+	}
+	if plan.ServiceAccount != "" {
+		node.ServiceAccount = pulumi.String(plan.ServiceAccount)
+	}
+	if plan.LocalSSDs > 0 {
+		node.EphemeralStorageLocalSsdConfig = &container.NodePoolNodeConfigEphemeralStorageLocalSsdConfigArgs{LocalSsdCount: pulumi.Int(plan.LocalSSDs)}
+	}
+	return node
+}
+
+// poolOptions protect a node pool, and keep what GKE changes by itself out of its diffs.
+func poolOptions(plan config.NodePoolPlan) []pulumi.ResourceOption {
+	return []pulumi.ResourceOption{
+		protect(plan.Protected),
+		timeouts(plan.Timeouts),
+		pulumi.DeleteBeforeReplace(true), // the name is fixed, and a reservation has no room for both
+		pulumi.IgnoreChanges([]string{
+			"initialNodeCount", // a change would replace the pool
+			"nodeConfig.kubeletConfig",
+			`nodeConfig.resourceLabels["goog-gke-accelerator-type"]`,
+			`nodeConfig.resourceLabels["goog-gke-node-pool-provisioning-model"]`,
+		}),
+	}
+}

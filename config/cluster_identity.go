@@ -1,0 +1,111 @@
+package config
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/gkegpu/gkegpu/internal/names"
+)
+
+// NodeAccount is the identity of the nodes. Pods cannot use it.
+type NodeAccount struct {
+	// Email is an existing account, which must already hold roles/container.defaultNodeServiceAccount.
+	// Unset, one is created with that role and roles/artifactregistry.reader.
+	Email string `json:"email,omitzero"`
+	// Roles are further roles on the project.
+	Roles []string `json:"roles,omitzero"`
+	// Scopes are the nodes' OAuth scopes, as URLs. Unset, it is cloud-platform, which leaves the
+	// limits to IAM. A change replaces every pool.
+	Scopes []string `json:"scopes,omitzero"`
+}
+
+// WorkloadIdentity is a Kubernetes service account that acts as a Google one.
+type WorkloadIdentity struct {
+	// Name is the Kubernetes service account, which is created.
+	Name string `json:"name,omitzero" required:"true"`
+	// Namespace is default when unset.
+	Namespace string `json:"namespace,omitzero"`
+	// Email is an existing Google account, or node for the nodes' account. Unset, one is created.
+	Email string `json:"email,omitzero"`
+	// Roles are granted to the Google account on the project.
+	Roles []string `json:"roles,omitzero"`
+}
+
+// AccountPlan is a Google service account and the roles that it is given.
+type AccountPlan struct {
+	ID     string // empty for an account that exists
+	Email  string
+	Grants []Grant
+}
+
+// WorkloadIdentityPlan is a Google account, and the leave for a Kubernetes one to act as it.
+type WorkloadIdentityPlan struct {
+	Name      string
+	Namespace string
+	Account   AccountPlan
+	Binding   Grant
+}
+
+const scopePrefix = "https://www.googleapis.com/auth/"
+
+func (a NodeAccount) scopes() []string {
+	if len(a.Scopes) == 0 {
+		return []string{scopePrefix + "cloud-platform"}
+	}
+	return sortedSet(a.Scopes)
+}
+
+func (a NodeAccount) plan(at key, scope Scope) AccountPlan {
+	for i, url := range a.Scopes {
+		if !strings.HasPrefix(url, scopePrefix) {
+			at.field("scopes").index(i).fail(url, "this is not the URL of a scope", "write it in full, such as "+scopePrefix+"cloud-platform")
+		}
+	}
+	roles := a.Roles
+	if a.Email == "" {
+		roles = slices.Concat(roles, []string{"roles/container.defaultNodeServiceAccount", "roles/artifactregistry.reader"})
+	}
+	return scope.planAccount(at, a.Email, roles, "nodes")
+}
+
+// planAccount uses the account at email, or else plans a new one that is named after its purpose.
+func (s Scope) planAccount(at key, email string, roles []string, purpose ...string) AccountPlan {
+	checkAccount(at.field("email"), email)
+	account := AccountPlan{Email: email}
+	if email == "" {
+		account.ID = s.cloudName(names.MaxAccount, purpose...)
+		account.Email = s.accountEmail(account.ID)
+	}
+	account.Grants = projectGrants(at.field("roles"), account.Email, roles)
+	return account
+}
+
+func planWorkloadIdentities(at key, identities []WorkloadIdentity, p *Plan, node AccountPlan) []WorkloadIdentityPlan {
+	var plans []WorkloadIdentityPlan
+	seen := map[[2]string]bool{}
+	for i, identity := range identities {
+		at, name, namespace := at.index(i), identity.Name, cmp.Or(identity.Namespace, "default")
+		checkName(at.field("name"), name, names.MaxLabel)
+		if len(validation.IsDNS1123Label(namespace)) > 0 {
+			at.field("namespace").fail(namespace, "this is not the name of a namespace", "use at most 63 lower-case letters, digits and inner hyphens")
+		}
+		if seen[[2]string{namespace, name}] && name != "" {
+			at.field("name").fail(name, "an earlier identity has the same name and namespace", "merge the two")
+		}
+		seen[[2]string{namespace, name}] = true
+
+		var account AccountPlan
+		if identity.Email == "node" {
+			account = AccountPlan{Email: node.Email, Grants: projectGrants(at.field("roles"), node.Email, identity.Roles)}
+		} else {
+			account = p.planAccount(at, identity.Email, identity.Roles, name, namespace)
+		}
+		plans = append(plans, WorkloadIdentityPlan{Name: name, Namespace: namespace, Account: account, Binding: Grant{
+			On: OnServiceAccount, Resource: account.Email, Role: "roles/iam.workloadIdentityUser", Member: p.workloadMember(namespace, name),
+		}})
+	}
+	return plans
+}
