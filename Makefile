@@ -14,7 +14,7 @@ BUILD = go build -ldflags '-w -s'
 # The packages of the rehearsal's module that need neither a deployment nor outside schemas.
 REHEARSAL_UNITS = $$(go -C rehearsal list ./... | grep -v -e /rehearsal/e2e -e /rehearsal/oracle)
 
-.PHONY: build rehearse test test-quick test-oracles lint
+.PHONY: build rehearse test test-quick test-oracles lint dist bench
 .NOTPARALLEL:
 
 build:
@@ -44,3 +44,19 @@ lint:
 		"$$linter" run ./... && cd rehearsal && "$$linter" run ./...
 	go vet ./...
 	go -C rehearsal vet ./...
+
+# An archive that runs with no compile. For another platform: make dist GOOS=darwin GOARCH=arm64
+DIST ?= dist
+dist:
+	rm -rf "$(DIST)/gkegpu"
+	$(BUILD) -o "$(DIST)/gkegpu/bin/program" .
+	$(BUILD) -o "$(DIST)/gkegpu/bin/gkegpu" ./cmd/gkegpu
+	cp -R $(wildcard Pulumi.dev.yaml stacks docs README.md LICENSE) "$(DIST)/gkegpu"
+	sed 's|buildTarget: .*|binary: ./bin/program|' Pulumi.yaml >"$(DIST)/gkegpu/Pulumi.yaml"
+	tar -C "$(DIST)" -czf "$(DIST)/gkegpu-$$(go env GOOS)-$$(go env GOARCH).tar.gz" gkegpu
+	rm -rf "$(DIST)/gkegpu"
+
+# For only some rows: make bench ROWS="check rebuild"
+bench: build
+	@cd rehearsal && $(BUILD) -o ../bin/bench ./cmd/bench
+	@bin/bench $(ROWS)

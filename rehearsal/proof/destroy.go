@@ -70,12 +70,26 @@ func CleanDestroy() Proof {
 			if err != nil {
 				return "", err
 			}
+			kept := retained(before)
+			if unmeant := without(left, kept); len(unmeant) > 0 {
+				return "", fmt.Errorf("it left %s", some(describe(unmeant)))
+			}
 			if len(left) > 0 {
-				return "", fmt.Errorf("it left %s", some(describe(left)))
+				return "nothing but what the program keeps on purpose: " + some(describe(left)), nil
 			}
 			return "nothing in the cloud, in a cluster or in the state", nil
 		},
 	}
+}
+
+func retained(resources []apitype.ResourceV3) []resource.URN {
+	var urns []resource.URN
+	for _, r := range resources {
+		if r.RetainOnDelete {
+			urns = append(urns, r.URN)
+		}
+	}
+	return urns
 }
 
 // leftBehind asks the state, the cloud and any cluster that outlives the stack.
@@ -94,7 +108,7 @@ func (s *Stack) leftBehind(ctx context.Context, before []apitype.ResourceV3) ([]
 	if s.Cloud.Cluster() == nil {
 		return left, nil
 	}
-	for _, was := range slices.DeleteFunc(before, isNotOurObject) {
+	for _, was := range slices.DeleteFunc(slices.Clone(before), isNotOurObject) {
 		if exists, err := objectExists(ctx, s.Kube, &unstructured.Unstructured{Object: was.Outputs}); err != nil {
 			return nil, err
 		} else if exists {
@@ -104,10 +118,9 @@ func (s *Stack) leftBehind(ctx context.Context, before []apitype.ResourceV3) ([]
 	return left, nil
 }
 
-// isNotOurObject is true of all but the Kubernetes objects that destroy has to delete.
+// isNotOurObject is true of all but the Kubernetes objects that the stack created.
 func isNotOurObject(r apitype.ResourceV3) bool {
-	return r.Type.Package() != "kubernetes" || r.Outputs["kind"] == nil ||
-		r.External || r.RetainOnDelete || strings.HasSuffix(r.Type.String(), "Patch")
+	return r.Type.Package() != "kubernetes" || r.Outputs["kind"] == nil || r.External || strings.HasSuffix(r.Type.String(), "Patch")
 }
 
 func objectExists(ctx context.Context, kube *session.Kube, object *unstructured.Unstructured) (bool, error) {

@@ -85,11 +85,20 @@ func reach(node *yaml.Node, steps resource.PropertyPath) (*yaml.Node, error) {
 func become(node *yaml.Node, kind yaml.Kind) bool {
 	switch {
 	case node.Kind == yaml.AliasNode:
-		*node = yaml.Node{Kind: node.Alias.Kind, Content: slices.Clone(node.Alias.Content)}
+		*node = *copyOf(node.Alias)
 	case node.ShortTag() == "!!null":
 		*node = yaml.Node{Kind: kind}
 	}
 	return node.Kind == kind
+}
+
+func copyOf(node *yaml.Node) *yaml.Node {
+	duplicate := *node
+	duplicate.Anchor, duplicate.Content = "", nil
+	for _, child := range node.Content {
+		duplicate.Content = append(duplicate.Content, copyOf(child))
+	}
+	return &duplicate
 }
 
 // entryOf returns the value of a key, or nil.
