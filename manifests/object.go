@@ -4,9 +4,11 @@ package manifests
 
 import (
 	"path"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // Set is objects and charts that are ordered and applied together.
@@ -24,12 +26,20 @@ func (s *Set) Add(other Set) {
 // Object is one Kubernetes object, and how to apply it.
 type Object struct {
 	unstructured.Unstructured
+	// Place is where the object was written.
+	Place Place
+	// Source names the user's source that holds the object. It is empty for ours.
+	Source string
+	// Bundle names the one resource that the object shares with others, if it does.
+	Bundle string
 	// After lists what must be ready first, beyond what the content shows.
 	After []Ref
 	// Keep leaves the object in the cluster when it leaves the stack.
 	Keep bool
 	// Patch sets fields on an object that somebody else owns.
 	Patch bool
+	// NoWait counts the object as ready once the API server has it.
+	NoWait bool
 }
 
 // Chart is one Helm release.
@@ -42,9 +52,23 @@ type Chart struct {
 	Values    map[string]any
 	// Groups are the API groups whose CRDs the chart installs.
 	Groups []string
+	// Guards are kinds of other groups that the chart's webhooks intercept. Pod stands for every
+	// kind with a pod template.
+	Guards []schema.GroupKind
+	// KeepsObjects leaves the objects of Groups in the cluster when the chart goes too. It is for
+	// finalizers that last as long as users' jobs do.
+	KeepsObjects bool
 	// Pods are what the chart runs, as far as scheduling goes.
 	Pods  []Pods
 	After []Ref
+	// Users marks a user's chart: what it installs is unknown, and its values may hold secrets.
+	Users bool
+	// Atomic rolls back a failed upgrade, and removes a failed install.
+	Atomic bool
+	// NoWait counts the release as ready once the API server has its objects.
+	NoWait bool
+	// Timeout bounds the wait. It is ten minutes when zero.
+	Timeout time.Duration
 }
 
 // Pods is a set of identical pods.
@@ -54,7 +78,7 @@ type Pods struct {
 	Spec     corev1.PodSpec
 }
 
-// Ref names an object, a chart, or a prerequisite outside the cluster.
+// Ref names an object, a chart, a source, or a prerequisite outside the cluster.
 type Ref string
 
 // Prerequisites that the components supply.
@@ -69,7 +93,34 @@ func PoolRef(name string) Ref { return Ref("pool:" + name) }
 // ChartRef names a chart.
 func ChartRef(name string) Ref { return Ref("chart:" + name) }
 
+// SourceRef names every object of one of the user's sources.
+func SourceRef(name string) Ref { return Ref("source:" + name) }
+
 // Ref is the object's identity: its group, kind, namespace and name.
-func (o *Object) Ref() Ref {
-	return Ref(o.GroupVersionKind().GroupKind().String() + ":" + path.Join(o.GetNamespace(), o.GetName()))
+func (o *Object) Ref() Ref { return Ref(o.GroupKind().String() + ":" + o.path()) }
+
+// GroupKind is the object's kind, whatever its API version.
+func (o *Object) GroupKind() schema.GroupKind { return o.GroupVersionKind().GroupKind() }
+
+// Title names the object in a message.
+func (o *Object) Title() string { return o.GetKind() + " " + o.path() }
+
+func (o *Object) path() string { return path.Join(o.GetNamespace(), o.GetName()) }
+
+// Annotate sets one annotation.
+func (o *Object) Annotate(name, value string) {
+	annotations := o.GetAnnotations()
+	if annotations == nil {
+		annotations = map[string]string{}
+	}
+	annotations[name] = value
+	o.SetAnnotations(annotations)
+}
+
+// NewNamespace is a namespace that is kept, since it may come to hold users' objects.
+func NewNamespace(name string) Object {
+	namespace := Object{Keep: true}
+	namespace.SetGroupVersionKind(NamespaceKind.WithVersion("v1"))
+	namespace.SetName(name)
+	return namespace
 }

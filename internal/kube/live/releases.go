@@ -1,0 +1,190 @@
+package live
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/yaml"
+
+	"github.com/gkegpu/gkegpu/manifests"
+)
+
+// Release is a Helm release of this stack.
+type Release struct {
+	Namespace, Name string
+	// Description is in Helm's record of each revision that this stack completed.
+	Description string
+}
+
+// revision is the Secret in which Helm records one install or upgrade.
+type revision struct{ corev1.Secret }
+
+// record holds the fields of a revision, unparsed, so that writing it back loses nothing.
+type record map[string]json.RawMessage
+
+func (r Release) secrets() string { return "/api/v1/namespaces/" + r.Namespace + "/secrets" }
+
+// history lists a release's revisions, newest first.
+func (c *Cluster) history(ctx context.Context, release Release) ([]revision, error) {
+	text, err := c.rest.Get().AbsPath(release.secrets()).Param("labelSelector", "owner=helm,name="+release.Name).DoRaw(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("reading the history of release %s: %w", release.Name, err)
+	}
+	var list struct{ Items []revision }
+	if err := json.Unmarshal(text, &list); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(list.Items, func(a, b revision) int { return cmp.Compare(b.number(), a.number()) })
+	return list.Items, nil
+}
+
+func (r revision) number() int {
+	number, _ := strconv.Atoi(r.Labels["version"])
+	return number
+}
+
+func (r revision) status() string { return r.Labels["status"] }
+
+func (r revision) read() (record, error) {
+	unzipped, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(r.Data["release"])))
+	var fields record
+	if err == nil {
+		err = json.NewDecoder(unzipped).Decode(&fields)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading Helm's record %s: %w", r.Name, err)
+	}
+	return fields, nil
+}
+
+func (c *Cluster) write(ctx context.Context, release Release, r revision, fields record) error {
+	var zipped bytes.Buffer
+	zipper := gzip.NewWriter(&zipped)
+	if err := cmp.Or(json.NewEncoder(zipper).Encode(fields), zipper.Close()); err != nil {
+		return err
+	}
+	patch, err := json.Marshal(map[string]map[string][]byte{"data": {"release": base64.StdEncoding.AppendEncode(nil, zipped.Bytes())}})
+	if err != nil {
+		return err
+	}
+	return c.rest.Patch(types.MergePatchType).AbsPath(release.secrets(), r.Name).Body(patch).Do(ctx).Error()
+}
+
+func (c *Cluster) forget(ctx context.Context, release Release, revisions []revision) error {
+	for _, r := range revisions {
+		if err := c.rest.Delete().AbsPath(release.secrets(), r.Name).Do(ctx).Error(); err != nil {
+			return fmt.Errorf("removing Helm's record %s: %w", r.Name, err)
+		}
+	}
+	return nil
+}
+
+// ForgetOrphan frees the name of a release that an interrupted run installed and did not get into the
+// state. Its objects stay, and the next install adopts them. Somebody else's release is refused.
+func (c *Cluster) ForgetOrphan(ctx context.Context, release Release) error {
+	revisions, err := c.history(ctx, release)
+	if err != nil {
+		return err
+	}
+	for _, r := range revisions {
+		if r.status() != "deployed" {
+			continue
+		}
+		fields, err := r.read()
+		if err != nil {
+			return err
+		}
+		var info struct{ Description string }
+		if json.Unmarshal(fields["info"], &info) != nil || info.Description != release.Description {
+			return fmt.Errorf("the cluster has a Helm release %s/%s that this stack did not install: "+
+				"switch it off in the stack to go on using that one, or uninstall it", release.Namespace, release.Name)
+		}
+	}
+	return c.forget(ctx, release, revisions)
+}
+
+// ForgetInterrupted drops an upgrade that never ended, which Helm takes for one that is still running.
+func (c *Cluster) ForgetInterrupted(ctx context.Context, release Release) error {
+	revisions, err := c.history(ctx, release)
+	if err != nil || len(revisions) < 2 || !strings.HasPrefix(revisions[0].status(), "pending-") {
+		return err
+	}
+	return c.forget(ctx, release, revisions[:1])
+}
+
+var (
+	sourceComment = regexp.MustCompile(`(?m)^---\n# Source: .*\n`)
+	crdKindLine   = regexp.MustCompile(`(?m)^ *"?kind"?: *["']?CustomResourceDefinition\b`)
+)
+
+// KeepCRDs gives the release's CRDs Helm's keep policy, so that uninstalling it spares them and
+// every object of their kinds. Helm reads the policy from its record, not from the live CRD.
+func (c *Cluster) KeepCRDs(ctx context.Context, release Release) error {
+	// Nothing runs this again for an unchanged release, so it outlasts an outage.
+	return c.until(ctx, "the CRDs of release "+release.Name+" to be marked as kept", func() error {
+		if err := c.keepCRDs(ctx, release); err != nil {
+			return notYetError{err}
+		}
+		return nil
+	})
+}
+
+func (c *Cluster) keepCRDs(ctx context.Context, release Release) error {
+	revisions, err := c.history(ctx, release)
+	if err != nil || len(revisions) == 0 {
+		return err
+	}
+	fields, err := revisions[0].read()
+	if err != nil || fields["manifest"] == nil {
+		return err
+	}
+	var manifest string
+	if err := json.Unmarshal(fields["manifest"], &manifest); err != nil {
+		return err
+	}
+	kept, err := withKeptCRDs(manifest)
+	if err != nil || kept == manifest {
+		return err
+	}
+	if fields["manifest"], err = json.Marshal(kept); err != nil {
+		return err
+	}
+	return c.write(ctx, release, revisions[0], fields)
+}
+
+// withKeptCRDs edits a manifest as Helm writes it, with a comment at the start of each document.
+func withKeptCRDs(manifest string) (string, error) {
+	const policy = "helm.sh/resource-policy"
+	headers, documents := sourceComment.FindAllString(manifest, -1), sourceComment.Split(manifest, -1)
+	var kept strings.Builder
+	kept.WriteString(documents[0])
+	for i, document := range documents[1:] {
+		var object manifests.Object
+		if crdKindLine.MatchString(document) {
+			if err := yaml.Unmarshal([]byte(document), &object.Object); err != nil {
+				return "", err
+			}
+		}
+		if object.GroupKind() == manifests.CRDKind && object.GetAnnotations()[policy] == "" {
+			object.Annotate(policy, "keep")
+			text, err := object.MarshalJSON()
+			if err != nil {
+				return "", err
+			}
+			document = string(text)
+		}
+		kept.WriteString(headers[i] + document)
+	}
+	return kept.String(), nil
+}

@@ -1,0 +1,43 @@
+package manifests
+
+// BundleRef names the one resource that holds a bundle's objects.
+func BundleRef(name string) Ref { return Ref("bundle:" + name) }
+
+// bundled maps objects to their bundles. A bundle is created and deleted at one stroke, so these stay
+// outside it: what is kept or patched, the software that answers for other objects, and whatever has
+// to come before something outside that the bundle waits for.
+func (o *ordering) bundled() map[Ref]Ref {
+	gatekeepers := map[Ref]bool{}
+	for _, gates := range o.gates {
+		for _, gate := range gates {
+			gatekeepers[gate] = true
+		}
+	}
+	bundles := map[Ref]Ref{}
+	members := map[Ref][]Ref{}
+	o.eachObject(func(object *Object, ref Ref) {
+		if object.Bundle != "" && !object.Keep && !object.Patch && !object.HoldsOthers() && !gatekeepers[ref] {
+			bundles[ref] = BundleRef(object.Bundle)
+			members[bundles[ref]] = append(members[bundles[ref]], ref)
+		}
+	})
+	for _, bundle := range sortedKeys(members) {
+		before := map[Ref]bool{}
+		for _, member := range members[bundle] {
+			for _, next := range o.after[member] {
+				if bundles[next] != bundle {
+					o.after.reach(next, before)
+				}
+			}
+		}
+		for _, member := range members[bundle] {
+			if before[member] {
+				delete(bundles, member)
+			}
+		}
+	}
+	return bundles
+}
+
+// BundleRelease names the Helm release of a bundle.
+func BundleRelease(name string) string { return "bundle-" + name }
