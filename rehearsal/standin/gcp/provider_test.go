@@ -1,0 +1,149 @@
+package gcp
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil/rpcerror"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gkegpu/gkegpu/rehearsal/standin/bridge"
+)
+
+func TestOnlyTheNewerPluginHasTheNewerFields(t *testing.T) {
+	p := withCluster(t, "")
+	roce := `{name: roce, autoCreateSubnetworks: false, networkProfile: projects/p/global/networkProfiles/us-central1-b-vpc-roce}`
+	p.refuses("networkProfile: Invalid or unknown key", TypeNetwork, roce)
+	p.refuses("workloadPolicy: Invalid or unknown key", typePolicy, `{workloadPolicy: {type: HIGH_THROUGHPUT}}`)
+	p.refuses("nodeConfig.flexStart: Invalid or unknown key", TypeNodePool, basePool, `{nodeConfig: {flexStart: true}}`)
+	p.refuses("does not accept EXTENDED", TypeCluster, baseCluster, `{releaseChannel: {channel: EXTENDED}}`)
+	p.at(v9).create(TypeNetwork, roce)
+}
+
+func TestUnknownTypesAndFunctionsAreErrors(t *testing.T) {
+	p := emptyProject(t, "")
+	p.refuses("does not know the type gcp:sql/database:Database", "gcp:sql/database:Database")
+	_, err := p.invoke("gcp:sql/getDatabase:getDatabase", "{}")
+	assert.ErrorContains(t, err, "does not know the function")
+}
+
+func TestPreviewCreatesNothingAndKnowsNoComputedOutput(t *testing.T) {
+	p := emptyProject(t, "")
+	for token := range kinds {
+		_, err := p.server.Create(t.Context(), &pulumirpc.CreateRequest{Urn: urnOf(token), Properties: p.encode(), Preview: true})
+		require.NoError(t, err, token)
+	}
+	previewed, err := p.server.Create(t.Context(), &pulumirpc.CreateRequest{Urn: urnOf(TypeCluster), Properties: p.encode(baseCluster), Preview: true})
+	require.NoError(t, err)
+	outputs := previewed.GetProperties().AsMap()
+	assert.Equal(t, "c", outputs["name"])
+	assert.Equal(t, bridge.Unknown, outputs["endpoint"])
+	assert.Equal(t, bridge.Unknown, bridge.Get(outputs, "masterAuth.clusterCaCertificate"))
+	assert.Empty(t, p.cloud.Resources())
+}
+
+func TestWhatReplacesAPool(t *testing.T) {
+	p := withCluster(t, "").at(v9)
+	disks := `{nodeConfig: {ephemeralStorageLocalSsdConfig: {localSsdCount: 16}}}`
+	pool := p.create(TypeNodePool, basePool, disks)
+	assert.Equal(t, pulumirpc.DiffResponse_DIFF_NONE, p.diff(pool, nil, basePool, disks, `{nodeConfig: {spot: false}}`).GetChanges())
+	for change, replaces := range map[string]bool{
+		`{nodeCount: 3}`:                     false,
+		`{nodeConfig: {labels: {a: b}}}`:     false,
+		`{nodeConfig: {diskSizeGb: 200}}`:    false,
+		`{nodeConfig: {spot: true}}`:         true,
+		`{maxPodsPerNode: 32}`:               true,
+		`{placementPolicy: {type: COMPACT}}`: true,
+		`{nodeConfig: {guestAccelerators: [{gpuDriverInstallationConfig: {gpuDriverVersion: LATEST}}]}}`: true,
+		`{nodeConfig: {serviceAccount: ` + bridge.Unknown + `}}`:                                         true,
+	} {
+		diff := p.diff(pool, nil, basePool, disks, change)
+		assert.Equal(t, pulumirpc.DiffResponse_DIFF_SOME, diff.GetChanges(), change)
+		assert.Equal(t, replaces, len(diff.GetReplaces()) > 0, change)
+		assert.Equal(t, replaces, diff.GetDeleteBeforeReplace(), change)
+	}
+}
+
+func TestWhatReplacesAClusterOrANetwork(t *testing.T) {
+	p := withNetwork(t, "")
+	beta := `{enableK8sBetaApis: {enabledApis: [a, b]}}`
+	created := p.create(TypeCluster, baseCluster, beta)
+	assert.Empty(t, p.diff(created, nil, baseCluster, `{enableK8sBetaApis: {enabledApis: [a, b, c]}, resourceLabels: {a: b}}`).GetReplaces())
+	assert.Equal(t, []string{"enableK8sBetaApis"}, p.diff(created, nil, baseCluster, `{enableK8sBetaApis: {enabledApis: [a]}}`).GetReplaces())
+	assert.Equal(t, []string{"enableMultiNetworking"}, p.diff(created, nil, baseCluster, beta, `{enableMultiNetworking: false}`).GetReplaces())
+	vpc := p.create(TypeNetwork, `{name: other, mtu: 1460}`)
+	assert.Equal(t, []string{"mtu"}, p.diff(vpc, nil, `{name: other, mtu: 8896}`).GetReplaces())
+}
+
+func TestDriftShowsUnlessItIsIgnored(t *testing.T) {
+	p := withCluster(t, "")
+	pool := p.create(TypeNodePool, basePool)
+	diff := p.diff(pool, nil, basePool)
+	assert.Equal(t, []string{
+		"nodeConfig.ephemeralStorageLocalSsdConfig.localSsdCount", "nodeConfig.kubeletConfig.cpuManagerPolicy",
+		`nodeConfig.resourceLabels["goog-gke-accelerator-type"]`, `nodeConfig.resourceLabels["goog-gke-node-pool-provisioning-model"]`,
+	}, slices.Sorted(maps.Keys(diff.GetDetailedDiff())))
+	assert.NotEmpty(t, diff.GetReplaces())
+	ignored := []string{"nodeConfig.ephemeralStorageLocalSsdConfig", "nodeConfig.kubeletConfig", "nodeConfig.resourceLabels"}
+	assert.Empty(t, p.diff(pool, ignored, basePool).GetDiffs())
+
+	defaultPool := `{name: second, nodeConfig: {serviceAccount: nodes@p.iam.gserviceaccount.com}}`
+	created := p.create(TypeCluster, baseCluster, defaultPool)
+	assert.Equal(t, []string{"nodeConfig"}, p.diff(created, nil, baseCluster, defaultPool).GetReplaces())
+}
+
+func TestAStockOutLeavesAnEmptyPoolThatAnUpdateFills(t *testing.T) {
+	p := withCluster(t, "faults: {stockOuts: [a3-highgpu-8g]}")
+	pool, err := p.try(TypeNodePool, basePool)
+	require.ErrorContains(t, err, "GCE_STOCKOUT")
+	require.Len(t, rpcerror.Convert(err).Details(), 1)
+	assert.Equal(t, pool.id, rpcerror.Convert(err).Details()[0].(*pulumirpc.ErrorResourceInitFailed).GetId())
+	assert.Empty(t, p.nodes(pool))
+
+	p.cloud.SetFaults(Faults{})
+	require.NoError(t, p.update(pool, basePool))
+	assert.Len(t, p.nodes(pool), 2)
+}
+
+func TestQuotaCountsEveryPool(t *testing.T) {
+	p := withCluster(t, "faults: {gpuQuota: {nvidia-h100-80gb: 24}}")
+	p.create(TypeNodePool, basePool)
+	p.refuses("request requires '16.0' and is short '8.0'", TypeNodePool, basePool, `{name: more}`)
+	p.create(TypeNodePool, basePool, `{name: more, nodeCount: 1}`)
+}
+
+func TestAClusterUpdateNeverOverlapsWorkOnItsPools(t *testing.T) {
+	p := withCluster(t, "")
+	p.cloud.options.Latency = 80 * time.Millisecond
+	var work sync.WaitGroup
+	for _, name := range []string{"{name: a}", "{name: b}"} {
+		work.Go(func() { p.create(TypeNodePool, basePool, name) })
+		work.Go(func() { assert.NoError(t, p.update(state{urn: urnOf(TypeCluster), id: clusterID}, baseCluster)) })
+	}
+	work.Wait()
+	operations := p.cloud.Operations()
+	for i, update := range operations {
+		for j, other := range operations {
+			if update.Verb == Update && i != j {
+				assert.False(t, other.Start.Before(update.End) && update.Start.Before(other.End), "%v overlaps %v", update, other)
+			}
+		}
+	}
+}
+
+func TestReadFindsWhatALostStateHeld(t *testing.T) {
+	p := withCluster(t, "")
+	read, err := p.server.Read(t.Context(), &pulumirpc.ReadRequest{Urn: urnOf(TypeCluster), Id: clusterID})
+	require.NoError(t, err)
+	assert.Equal(t, "nodes", read.GetInputs().AsMap()["subnetwork"])
+
+	require.NoError(t, p.delete(clusterID))
+	read, err = p.server.Read(t.Context(), &pulumirpc.ReadRequest{Urn: urnOf(TypeCluster), Id: clusterID})
+	require.NoError(t, err)
+	assert.Empty(t, read.GetId())
+}
