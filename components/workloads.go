@@ -1,12 +1,13 @@
 package components
 
 import (
-	"errors"
-
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/gkegpu/gkegpu/config"
+	"github.com/gkegpu/gkegpu/internal/kube"
 )
+
+const typeWorkloadComponents = "gkegpu:components:WorkloadComponents"
 
 // WorkloadComponentsArgs are the inputs of a WorkloadComponents.
 type WorkloadComponentsArgs struct {
@@ -15,16 +16,29 @@ type WorkloadComponentsArgs struct {
 	Prerequisites Prerequisites
 }
 
-// WorkloadComponents is a component.
+// WorkloadComponents is the software in a cluster: controllers, queues, add-ons, and the user's
+// manifests and charts.
 type WorkloadComponents struct {
 	pulumi.ResourceState
 	Applied *Applied
 }
 
 // NewWorkloadComponents registers the component.
-func NewWorkloadComponents(_ *pulumi.Context, _ string, _ *WorkloadComponentsArgs, _ ...pulumi.ResourceOption) (*WorkloadComponents, error) {
-	return nil, errors.ErrUnsupported
+func NewWorkloadComponents(ctx *pulumi.Context, name string, args *WorkloadComponentsArgs, opts ...pulumi.ResourceOption) (*WorkloadComponents, error) {
+	if err := args.Plan.Resolved(); err != nil {
+		return nil, err
+	}
+	c := &WorkloadComponents{}
+	if err := ctx.RegisterComponentResource(typeWorkloadComponents, name, c, opts...); err != nil {
+		return nil, err
+	}
+	var err error
+	c.Applied, err = kube.Apply(ctx, c, name, kube.Args{Target: args.Kubernetes, Set: args.Plan.Set, Prerequisites: args.Prerequisites})
+	if err != nil {
+		return nil, err
+	}
+	return c, ctx.RegisterResourceOutputs(c, c.Outputs())
 }
 
 // Outputs are the component's stack outputs.
-func (c *WorkloadComponents) Outputs() pulumi.Map { return nil }
+func (c *WorkloadComponents) Outputs() pulumi.Map { return pulumi.Map{} }

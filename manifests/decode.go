@@ -75,6 +75,30 @@ func Decode(origin string, text []byte) ([]Object, error) {
 	return d.objects, nil
 }
 
+// DecodeValues parses a file of Helm values, as Decode does objects.
+func DecodeValues(origin string, text []byte) (map[string]any, error) {
+	place := Place{File: origin}
+	text, problem := plainText(origin, text)
+	if problem != nil {
+		return nil, problem
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return nil, syntaxError(place, text, err)
+	}
+	if len(document.Content) == 0 {
+		return map[string]any{}, nil
+	}
+	value, problem := new(decoder).value(place, document.Content[0], 0, false)
+	if problem != nil {
+		return nil, problem
+	}
+	if value != nil && asTree(value) == nil {
+		return nil, place.fail("values are a mapping", "write them as name: value lines")
+	}
+	return asTree(value), nil
+}
+
 func (d *decoder) decode(file string, text []byte) *Error {
 	text, err := plainText(file, text)
 	if err != nil {

@@ -13,6 +13,23 @@ import (
 // value as {{ json .Value }}, so that users' text stays text. Files named _*.yaml beside it hold
 // shared {{ define }} blocks.
 func Render(files fs.FS, name string, data any) ([]Object, error) {
+	text, err := fill(files, name, data)
+	if err != nil {
+		return nil, err
+	}
+	return Decode(name, text)
+}
+
+// RenderValues is Render for a template of Helm values.
+func RenderValues(files fs.FS, name string, data any) (map[string]any, error) {
+	text, err := fill(files, name, data)
+	if err != nil {
+		return nil, err
+	}
+	return DecodeValues(name, text)
+}
+
+func fill(files fs.FS, name string, data any) ([]byte, error) {
 	shared, err := fs.Glob(files, path.Join(path.Dir(name), "_*.yaml"))
 	if err != nil {
 		return nil, err
@@ -26,7 +43,7 @@ func Render(files fs.FS, name string, data any) ([]Object, error) {
 	if err := tmpl.Execute(&text, data); err != nil {
 		return nil, fmt.Errorf("rendering %s: %w", name, err)
 	}
-	return Decode(name, text.Bytes())
+	return text.Bytes(), nil
 }
 
 func toJSON(value any) (string, error) {
