@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
 	"path/filepath"
 	"sync"
 	"time"
@@ -16,19 +15,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/gkegpu/gkegpu/rehearsal/controlplane"
+	"github.com/gkegpu/gkegpu/rehearsal/standin/gateway"
 	"github.com/gkegpu/gkegpu/rehearsal/standin/kubelet"
 	"github.com/gkegpu/gkegpu/rehearsal/tools"
 )
 
 // Cloud is what the cluster's controllers ask of the project around it.
 type Cloud interface {
-	// ProxyOnlyRange is the range of the active proxy-only subnet in the cluster's VPC and region.
-	ProxyOnlyRange() (netip.Prefix, bool)
-	// Address is the value of a reserved regional address, as 127.0.0.1:port.
-	Address(name string) (string, bool)
-	APIEnabled(service string) bool
-	HasSecurityPolicy(name string) bool
-	HasCertificate(name string) bool
+	gateway.Cloud
 	// ProjectRoles and BucketRoles are those of a Kubernetes service account, through Workload Identity.
 	ProjectRoles(namespace, serviceAccount string) []string
 	BucketRoles(namespace, serviceAccount, bucket string) []string
@@ -59,9 +53,10 @@ type Cluster struct {
 	mgr     manager.Manager
 	network *kubelet.Network
 	// direct reads from the API server, where the manager's client reads from its cache.
-	direct client.Client
-	pools  *pools
-	stop   func()
+	direct   client.Client
+	pools    *pools
+	gateways *gateway.Controller
+	stop     func()
 
 	mu sync.Mutex
 	// features holds the names of those that are installed.
@@ -101,6 +96,7 @@ func (c *Cluster) startStandIns(ctx context.Context, options Options) (err error
 	}
 	c.network = kubelet.NewNetwork(c.mgr.GetClient())
 	c.pools = &pools{client: c.direct, cache: c.mgr.GetClient(), byName: map[string]*pool{}}
+	c.gateways = gateway.New(c.mgr, c.network, options.Cloud)
 	programs := c.programs(options)
 	kubelets, err := kubelet.New(c.mgr, kubelet.Options{Dir: filepath.Join(options.Dir, "pods"), Programs: programs, Network: c.network})
 	if err != nil {
@@ -136,7 +132,7 @@ func (c *Cluster) Outage(duration time.Duration) { c.plane.Outage(duration) }
 
 // LoadBalancerPieces names what the Gateway controller has made in the cloud, outside any stack.
 // Pieces that are left when the cluster stops are orphans, and keep its network in use.
-func (c *Cluster) LoadBalancerPieces() []string { return nil }
+func (c *Cluster) LoadBalancerPieces() []string { return c.gateways.Pieces() }
 
 // Stop ends every process of the cluster.
 func (c *Cluster) Stop() { c.stop() }

@@ -7,14 +7,14 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/gkegpu/gkegpu/rehearsal/standin/extension"
 	"github.com/gkegpu/gkegpu/rehearsal/standin/kubelet"
+	"github.com/gkegpu/gkegpu/rehearsal/standin/metrics"
+	"github.com/gkegpu/gkegpu/rehearsal/standin/vllm"
 )
 
-const (
-	managedPrometheus = "managed Prometheus"
-	// firstVersionWithInferencePool is where GKE begins to install that definition itself.
-	firstVersionWithInferencePool = "1.34.0-gke.1626000"
-)
+// firstVersionWithInferencePool is where GKE begins to install that definition itself.
+const firstVersionWithInferencePool = "1.34.0-gke.1626000"
 
 // feature is a part of GKE that a cluster's settings switch on.
 type feature struct {
@@ -38,7 +38,7 @@ func (c *Cluster) featuresFor(options Options) ([]feature, error) {
 		objects:  "core.yaml",
 		start:    func() error { return errors.Join(c.pools.startAutoscaler(c.mgr), startDRA(c.mgr)) },
 	}, {
-		name: managedPrometheus, enabled: options.ManagedPrometheus,
+		name: "managed Prometheus", enabled: options.ManagedPrometheus,
 		standIns: []string{"PodMonitoring"},
 	}, {
 		name: "multi-networking", enabled: options.MultiNetworking,
@@ -55,6 +55,7 @@ func (c *Cluster) featuresFor(options Options) ([]feature, error) {
 		},
 		standIns: []string{"HealthCheckPolicy", "GCPBackendPolicy", "GCPGatewayPolicy", "GCPRoutingExtension"},
 		objects:  "gateway-classes.yaml",
+		start:    func() error { return c.gateways.Start(c.mgr) },
 	}}, nil
 }
 
@@ -84,7 +85,13 @@ func (c *Cluster) Update(ctx context.Context, options Options) error {
 
 // programs says what runs in place of each image that is more than a pod's status.
 func (c *Cluster) programs(options Options) map[string]kubelet.Program {
-	programs := map[string]kubelet.Program{}
+	programs := map[string]kubelet.Program{
+		vllm.Image:                     (&vllm.Servers{Storage: options.Cloud}).Run,
+		metrics.Image:                  metrics.Adapter{Reader: c.mgr.GetClient(), Network: c.network, Roles: options.Cloud.ProjectRoles}.Run,
+		"llm-d-router-endpoint-picker": extension.Picker,
+		"epp":                          extension.Picker,
+		"bbr":                          extension.Router,
+	}
 	for name, binary := range options.Tools.Controllers {
 		controller := kubelet.Controller{Name: name, Binary: binary}
 		if name == "kueue" {

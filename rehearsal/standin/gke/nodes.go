@@ -47,14 +47,11 @@ func (c *Cluster) SetSpareNodes(pool string, nodes []corev1.Node) {
 }
 
 // SetNodes makes nodes the Ready nodes of a pool, beside the spare ones that the autoscaler has
-// added. Any other node of the pool goes, and so do its pods. With nil the whole pool goes.
+// added. Any other node of the pool goes, and so do its pods.
 func (c *Cluster) SetNodes(ctx context.Context, name string, nodes []corev1.Node) error {
 	c.pools.mu.Lock()
 	defer c.pools.mu.Unlock()
 	pool := c.pools.named(name)
-	if nodes == nil && len(pool.present) > 0 {
-		pool.spare = nil
-	}
 	wanted := slices.Clone(nodes)
 	for _, node := range pool.spare {
 		if slices.Contains(pool.present, node.Name) {

@@ -47,7 +47,9 @@ func (c *Container) runProbes(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	network := c.kubelet.Network
-	address := func(port intstr.IntOrString) string { return Address(c.running.ip.String(), ContainerPort(c.Pod, port)) }
+	address := func(port intstr.IntOrString) string {
+		return Address(c.running.ip.String(), ContainerPort(c.Pod, port))
+	}
 	for _, probe := range []*corev1.Probe{c.Spec.StartupProbe, c.Spec.ReadinessProbe, c.Spec.LivenessProbe} {
 		var err error
 		switch {

@@ -1,0 +1,179 @@
+package gke
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+
+	"github.com/gkegpu/gkegpu/rehearsal/standin/kubelet"
+)
+
+// TestCluster shares one control plane among its subtests, since starting one takes seconds.
+func TestCluster(t *testing.T) {
+	c := startCluster(t)
+	t.Run("a pod waits for its Secret and for the key in it", c.podWaitsForSecret)
+	t.Run("a job ends on request, and a Helm hook by itself", c.jobsEnd)
+	t.Run("a critical pod needs a quota outside kube-system", c.criticalPods)
+	t.Run("the autoscaler adds only the nodes that pods need", c.autoscaler)
+	t.Run("a provisioning request gets all of its nodes or none", c.provisioning)
+	t.Run("a claim resolves only where the driver runs", c.computeDomain)
+	t.Run("a webhook answers only while its pod is ready", c.webhook)
+	t.Run("the API server reaches nothing outside the cluster", c.noEgress)
+	t.Run("settings decide which kinds exist", c.kinds)
+	t.Run("gateway", c.gateway)
+	t.Run("the endpoint wants the token, and comes back after an outage", c.endpoint)
+}
+
+func (c testCluster) podWaitsForSecret(t *testing.T) {
+	pod := c.pod(t, "needy", `env: [{name: KEY, valueFrom: {secretKeyRef: {name: needed, key: key}}}]`, "")
+	c.await(t, pod, "{..waiting.message}", `Secret "needed" not found`)
+	c.apply(t, `{apiVersion: v1, kind: Secret, metadata: {name: needed}, stringData: {other: x}}`)
+	c.await(t, pod, "{..waiting.message}", "Secret default/needed has no key key")
+	c.apply(t, `{apiVersion: v1, kind: Secret, metadata: {name: needed}, stringData: {key: x}}`)
+	c.await(t, pod, condition("Ready", "status"), "True")
+
+	require.NoError(t, c.direct.Delete(t.Context(), pod))
+	c.await(t, pod, "", "not found")
+}
+
+func (c testCluster) jobsEnd(t *testing.T) {
+	const spec = `spec: {restartPolicy: Never, containers: [{name: main, image: any}]}`
+	failing := c.apply(t, `{apiVersion: batch/v1, kind: Job, metadata: {name: failing},
+		spec: {backoffLimit: 0, template: {metadata: {annotations: {`+kubelet.ExitCodeAnnotation+`: "3"}}, `+spec+`}}}`)
+	hook := c.apply(t, `{apiVersion: batch/v1, kind: Job, metadata: {name: hook, annotations: {helm.sh/hook: pre-install}}, spec: {template: {`+spec+`}}}`)
+	c.await(t, failing, condition("Failed", "status"), "True")
+	c.await(t, hook, condition("Complete", "status"), "True")
+}
+
+func (c testCluster) criticalPods(t *testing.T) {
+	critical := func(namespace string) string {
+		return `{apiVersion: v1, kind: Pod, metadata: {name: critical, namespace: ` + namespace + `},
+			spec: {priorityClassName: system-node-critical, containers: [{name: main, image: any}]}}`
+	}
+	require.ErrorContains(t, c.try(t, critical("default")), "insufficient quota to match these scopes")
+	c.apply(t, critical("kube-system"))
+}
+
+func (c testCluster) autoscaler(t *testing.T) {
+	spare := []corev1.Node{node("spare-0", "elastic", 2), node("spare-1", "elastic", 2), node("spare-2", "elastic", 2)}
+	c.SetSpareNodes("elastic", spare)
+	const onPool = "nodeSelector: {pool: elastic}"
+	huge := c.pod(t, "huge", "resources: {limits: {nvidia.com/gpu: 4}}", onPool)
+	first := c.pod(t, "first", "resources: {limits: {nvidia.com/gpu: 2}}", onPool)
+	c.await(t, first, "{.spec.nodeName}", "spare-0")
+	second := c.pod(t, "second", "resources: {limits: {nvidia.com/gpu: 1}}", onPool)
+	c.await(t, second, "{.spec.nodeName}", "spare-1")
+	assert.Empty(t, c.field(t, huge, "{.spec.nodeName}"))
+	assert.Contains(t, c.field(t, parseObject(t, `{apiVersion: v1, kind: Node, metadata: {name: spare-2}}`), ""), "not found")
+
+	c.SetSpareNodes("elastic", spare[:1])
+	require.NoError(t, c.SetNodes(t.Context(), "elastic", nil))
+	c.await(t, second, "", "not found")
+	c.await(t, first, condition("Ready", "status"), "True")
+}
+
+func (c testCluster) provisioning(t *testing.T) {
+	taint := corev1.Taint{Key: queuedTaint, Value: "true", Effect: corev1.TaintEffectNoSchedule}
+	c.SetSpareNodes("queued", []corev1.Node{node("queued-0", "queued", 8, taint), node("queued-1", "queued", 8, taint)})
+	c.apply(t, `{apiVersion: v1, kind: PodTemplate, metadata: {name: worker}, template: {spec: {
+		tolerations: [{operator: Exists}], containers: [{name: main, image: any, resources: {requests: {nvidia.com/gpu: 8}, limits: {nvidia.com/gpu: 8}}}]}}}`)
+	request := func(count string) string {
+		return `{apiVersion: autoscaling.x-k8s.io/v1, kind: ProvisioningRequest, metadata: {name: of-` + count + `},
+			spec: {provisioningClassName: ` + queuedClass + `, podSets: [{count: ` + count + `, podTemplateRef: {name: worker}}]}}`
+	}
+	c.await(t, c.apply(t, request("3")), condition("Provisioned", "reason"), "ResourcePoolExhausted")
+	c.await(t, c.apply(t, request("2")), condition("Provisioned", "status"), "True")
+	assert.Equal(t, "True", c.field(t, parseObject(t, `{apiVersion: v1, kind: Node, metadata: {name: queued-1}}`), condition("Ready", "status")))
+}
+
+func (c testCluster) computeDomain(t *testing.T) {
+	require.NoError(t, c.SetNodes(t.Context(), "rack", []corev1.Node{node("rack-0", "rack", 4)}))
+	c.applyFile(t, "compute-domain.yaml")
+	const claim = "resourceClaims: [{name: channel, resourceClaimTemplateName: channel}], "
+	inside := c.pod(t, "inside", "resources: {claims: [{name: channel}]}", claim+"nodeSelector: {pool: rack}")
+	outside := c.pod(t, "outside", "resources: {claims: [{name: channel}]}", claim+"nodeSelector: {pool: system}")
+	c.await(t, inside, condition("Ready", "status"), "True")
+	c.await(t, outside, condition("PodScheduled", "message"), "cannot allocate all claims")
+}
+
+func guard(name, clientConfig string) string {
+	return `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: ` + name + `}, webhooks: [{
+		name: guard.example.com, sideEffects: None, admissionReviewVersions: [v1], clientConfig: ` + clientConfig + `,
+		objectSelector: {matchLabels: {guard: ` + name + `}},
+		rules: [{apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE, UPDATE]}]}]}`
+}
+
+func (c testCluster) awaitRefusal(t *testing.T, guard, why string) {
+	t.Helper()
+	eventually(t, func(collect *assert.CollectT) { assert.ErrorContains(collect, c.try(t, guarded(guard)), why) })
+}
+
+func guarded(guard string) string {
+	return `{apiVersion: v1, kind: ConfigMap, metadata: {name: ` + guard + `, labels: {guard: ` + guard + `}}}`
+}
+
+func (c testCluster) webhook(t *testing.T) {
+	c.apply(t, `{apiVersion: v1, kind: Service, metadata: {name: operator}, spec: {selector: {app: operator}, ports: [{port: 443}]}}`)
+	c.apply(t, guard("operator", "{service: {namespace: default, name: operator}}"))
+	c.awaitRefusal(t, "operator", "no endpoints available for service default/operator")
+	pod := c.pod(t, "operator", "", "")
+	c.apply(t, guarded("operator"))
+	require.NoError(t, c.direct.Delete(t.Context(), pod))
+	c.awaitRefusal(t, "operator", "no endpoints available for service default/operator")
+}
+
+// noEgress names the cluster's own endpoint, which would answer if the API server dialled it.
+func (c testCluster) noEgress(t *testing.T) {
+	c.apply(t, guard("outside", `{url: "https://`+c.Endpoint()+`"}`))
+	c.awaitRefusal(t, "outside", "is no service of this cluster")
+}
+
+func (c testCluster) kinds(t *testing.T) {
+	exists := func(group, kind string) bool {
+		_, err := c.direct.RESTMapper().RESTMapping(schema.GroupKind{Group: group, Kind: kind}, "v1")
+		require.True(t, err == nil || meta.IsNoMatchError(err), err)
+		return err == nil
+	}
+	assert.False(t, exists("gateway.networking.k8s.io", "Gateway"))
+	assert.False(t, exists("networking.gke.io", "Network"))
+
+	options := c.options
+	options.GatewayAPI, options.MultiNetworking = true, true
+	require.NoError(t, c.Update(t.Context(), options))
+	assert.True(t, exists("gateway.networking.k8s.io", "Gateway"))
+	assert.False(t, exists("inference.networking.k8s.io", "InferencePool"), "GKE 1.33 leaves it to the user")
+	assert.False(t, exists("monitoring.googleapis.com", "PodMonitoring"))
+
+	options.Version = "1.35.14-gke.2000000"
+	require.NoError(t, c.Update(t.Context(), options))
+	assert.True(t, exists("inference.networking.k8s.io", "InferencePool"))
+
+	network := c.apply(t, `{apiVersion: networking.gke.io/v1, kind: Network, metadata: {name: rdma},
+		spec: {type: Device, parametersRef: {group: networking.gke.io, kind: GKENetworkParamSet, name: rdma}}}`)
+	c.await(t, network, condition("Ready", "message"), "there is no GKENetworkParamSet rdma")
+	c.apply(t, `{apiVersion: networking.gke.io/v1, kind: GKENetworkParamSet, metadata: {name: rdma}, spec: {vpc: a, vpcSubnet: b, deviceMode: RDMA}}`)
+	c.await(t, network, condition("Ready", "status"), "True")
+}
+
+func (c testCluster) endpoint(t *testing.T) {
+	ask := func(token string) error {
+		config := c.RESTConfig()
+		config.BearerToken = token
+		_, err := discovery.NewDiscoveryClientForConfigOrDie(config).ServerVersion()
+		return err
+	}
+	require.NoError(t, ask(c.options.Token))
+	require.ErrorContains(t, ask("wrong"), "credentials")
+	c.Outage(time.Hour)
+	eventually(t, func(collect *assert.CollectT) {
+		assert.ErrorContains(collect, ask(c.options.Token), "connection refused")
+	})
+	c.Outage(0)
+	eventually(t, func(collect *assert.CollectT) { assert.NoError(collect, ask(c.options.Token)) })
+}
