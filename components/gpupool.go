@@ -1,31 +1,161 @@
 package components
 
 import (
-	"errors"
+	"fmt"
 
+	"github.com/pulumi/pulumi-gcp/sdk/v7/go/gcp/compute"
+	"github.com/pulumi/pulumi-gcp/sdk/v7/go/gcp/container"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/gkegpu/gkegpu/config"
+	"github.com/gkegpu/gkegpu/internal/gcpnext"
+	"github.com/gkegpu/gkegpu/internal/machines"
 )
+
+const typeGPUPool = "gkegpu:components:GPUPool"
 
 // GPUPoolArgs are the inputs of a GPUPool.
 type GPUPoolArgs struct {
-	Plan     config.GPUPoolPlan
-	Cluster  NodeTarget
+	Plan    config.GPUPoolPlan
+	Cluster NodeTarget
+	// Networks are those of the Network component. A pool without GPUDirect needs none.
 	Networks GPUNetworks
 }
 
-// GPUPool is a component.
+// GPUPool is a set of identical GPU machines: one GKE node pool, or one for each rack.
 type GPUPool struct {
 	pulumi.ResourceState
+	NodePools []*container.NodePool
+	// Policy places the racks. It is nil for other machines.
+	Policy *compute.ResourcePolicy
+	// NCCLTest is the YAML of a job that measures the pool's network, or empty.
+	NCCLTest string
 	// Ready is the node pools.
 	Ready []pulumi.Resource
+
+	plan config.GPUPoolPlan
 }
 
 // NewGPUPool registers the component.
-func NewGPUPool(_ *pulumi.Context, _ string, _ *GPUPoolArgs, _ ...pulumi.ResourceOption) (*GPUPool, error) {
-	return nil, errors.ErrUnsupported
+func NewGPUPool(ctx *pulumi.Context, name string, args *GPUPoolArgs, opts ...pulumi.ResourceOption) (*GPUPool, error) {
+	plan := args.Plan
+	if err := plan.Resolved(); err != nil {
+		return nil, err
+	}
+	networks, err := args.Networks.behind(plan.NICs)
+	if err != nil {
+		return nil, fmt.Errorf("GPU pool %s: %w", plan.Name, err)
+	}
+	p := &GPUPool{plan: plan}
+	if p.NCCLTest, err = plan.NCCLTest(); err != nil {
+		return nil, err
+	}
+	if err := ctx.RegisterComponentResource(typeGPUPool, name, p, opts...); err != nil {
+		return nil, err
+	}
+
+	plugin := gcpnext.For(ctx, name, p)
+	if plan.Placement.Topology != "" {
+		p.Policy, err = plugin.NewWorkloadPolicy(name+"-racks", &compute.ResourcePolicyArgs{
+			Project: pulumi.String(plan.Project), Region: pulumi.String(plan.Region), Name: pulumi.String(plan.Placement.Policy),
+		}, plan.Placement.Topology, pulumi.DeleteBeforeReplace(true))
+		if err != nil {
+			return nil, err
+		}
+	}
+
+	newer := gcpnext.NodeConfig{FlexStart: plan.Capacity.Scheduled(), MaxRunDuration: plan.MaxRunDuration, HugePages: plan.HugePagesMiB / 2}
+	for _, nodePool := range plan.NodePools {
+		poolArgs := p.nodePoolArgs(args.Cluster, nodePool)
+		// GKE would change the machine type in place, draining every node, where protection could not refuse it.
+		options := append(poolOptions(nodePool.NodePoolPlan),
+			pulumi.Parent(p), pulumi.DependsOn(networks), pulumi.ReplaceOnChanges([]string{"nodeConfig.machineType"}))
+		var created *container.NodePool
+		if newer == (gcpnext.NodeConfig{}) {
+			created, err = container.NewNodePool(ctx, name+"/"+nodePool.Name, poolArgs, options...)
+		} else {
+			created, err = plugin.NewNodePool(name+"/"+nodePool.Name, poolArgs, newer, options...)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("node pool %s: %w", nodePool.Name, err)
+		}
+		p.NodePools, p.Ready = append(p.NodePools, created), append(p.Ready, created)
+	}
+	return p, ctx.RegisterResourceOutputs(p, p.Outputs())
 }
 
 // Outputs are the component's stack outputs.
-func (c *GPUPool) Outputs() pulumi.Map { return nil }
+func (p *GPUPool) Outputs() pulumi.Map {
+	var nodePools pulumi.StringArray
+	for _, pool := range p.NodePools {
+		nodePools = append(nodePools, pool.Name)
+	}
+	return pulumi.Map{
+		"nodePools":    nodePools,
+		"accelerator":  pulumi.String(p.plan.Machine.GPU.Type),
+		"maxNodes":     pulumi.Int(p.plan.MaxNodes),
+		"maxGpus":      pulumi.Int(p.plan.MaxNodes * p.plan.Machine.GPUs),
+		"nodeSelector": pulumi.ToStringMap(p.plan.Selector),
+	}
+}
+
+func (p *GPUPool) nodePoolArgs(cluster NodeTarget, nodePool config.GPUNodePool) *container.NodePoolArgs {
+	plan := p.plan
+	args, node := cluster.poolArgs(nodePool.NodePoolPlan)
+	node.GuestAccelerators = container.NodePoolNodeConfigGuestAcceleratorArray{accelerator(plan)}
+	node.Gvnic = &container.NodePoolNodeConfigGvnicArgs{Enabled: pulumi.Bool(true)}
+
+	switch {
+	case plan.Capacity == machines.Reservation:
+		node.ReservationAffinity = &container.NodePoolNodeConfigReservationAffinityArgs{
+			ConsumeReservationType: pulumi.String("SPECIFIC_RESERVATION"),
+			Key:                    pulumi.String("compute.googleapis.com/reservation-name"),
+			Values:                 pulumi.ToStringArray([]string{nodePool.Reservation}),
+		}
+	case plan.Capacity.Scheduled():
+		node.ReservationAffinity = &container.NodePoolNodeConfigReservationAffinityArgs{ConsumeReservationType: pulumi.String("NO_RESERVATION")}
+		args.UpgradeSettings = nil // GKE upgrades such nodes as they expire
+	}
+	if plan.Capacity == machines.Queued {
+		args.QueuedProvisioning = &container.NodePoolQueuedProvisioningArgs{Enabled: pulumi.Bool(true)}
+	}
+
+	if plan.Placement.Compact {
+		placement := &container.NodePoolPlacementPolicyArgs{Type: pulumi.String("COMPACT"), PolicyName: optionalString(plan.Placement.Policy)}
+		if p.Policy != nil {
+			placement.PolicyName = p.Policy.Name
+		}
+		args.PlacementPolicy = placement
+	}
+
+	if len(plan.NICs) > 0 {
+		var nics container.NodePoolNetworkConfigAdditionalNodeNetworkConfigArray
+		for _, nic := range plan.NICs {
+			nics = append(nics, container.NodePoolNetworkConfigAdditionalNodeNetworkConfigArgs{
+				Network: pulumi.String(nic.VPC), Subnetwork: pulumi.String(nic.Subnet),
+			})
+		}
+		args.NetworkConfig = &container.NodePoolNetworkConfigArgs{AdditionalNodeNetworkConfigs: nics}
+		// The kernel's TCP buffers are too small to fill these links.
+		node.LinuxNodeConfig = &container.NodePoolNodeConfigLinuxNodeConfigArgs{Sysctls: pulumi.ToStringMap(map[string]string{
+			"net.ipv4.tcp_rmem": "4096 87380 16777216", "net.ipv4.tcp_wmem": "4096 16384 16777216",
+		})}
+	}
+	return args
+}
+
+// accelerator always states the driver. Left out, GKE fills it in, and the difference replaces the pool.
+func accelerator(plan config.GPUPoolPlan) container.NodePoolNodeConfigGuestAcceleratorArgs {
+	gpus := container.NodePoolNodeConfigGuestAcceleratorArgs{
+		Type: pulumi.String(plan.Machine.GPU.Type), Count: pulumi.Int(plan.Machine.GPUs), GpuPartitionSize: optionalString(plan.Partition),
+		GpuDriverInstallationConfig: &container.NodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigArgs{
+			GpuDriverVersion: pulumi.String(plan.Driver),
+		},
+	}
+	if plan.Strategy != "" {
+		gpus.GpuSharingConfig = &container.NodePoolNodeConfigGuestAcceleratorGpuSharingConfigArgs{
+			GpuSharingStrategy: pulumi.String(plan.Strategy), MaxSharedClientsPerGpu: pulumi.Int(plan.Clients),
+		}
+	}
+	return gpus
+}

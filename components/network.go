@@ -49,7 +49,7 @@ func NewNetwork(ctx *pulumi.Context, name string, args *NetworkArgs, opts ...pul
 		return nil, err
 	}
 	for _, step := range []func(*pulumi.Context, string) error{
-		n.findExisting, n.enableAPIs, n.createVPC, n.shareVPC, n.createProxySubnet, n.createNAT, n.createFirewall,
+		n.findExisting, n.enableAPIs, n.createVPC, n.shareVPC, n.createProxySubnet, n.createNAT, n.createFirewall, n.createGPUNetworks,
 	} {
 		if err := step(ctx, name); err != nil {
 			return nil, err

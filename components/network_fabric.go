@@ -1,9 +1,93 @@
 package components
 
-import "github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+import (
+	"fmt"
+
+	"github.com/pulumi/pulumi-gcp/sdk/v7/go/gcp/compute"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gkegpu/gkegpu/config"
+	"github.com/gkegpu/gkegpu/internal/gcpnext"
+)
 
 // GPUNetworks are the extra VPCs and subnets that GPU machines attach to.
 type GPUNetworks struct {
+	// VPCs and Subnets are by role, such as vpc1 or rdma-b-0.
+	VPCs    map[string]*compute.Network
+	Subnets map[string]*compute.Subnetwork
 	// Ready is all of them.
 	Ready []pulumi.Resource
+}
+
+// behind is what a pool with those interfaces waits for.
+func (g GPUNetworks) behind(nics []config.NIC) ([]pulumi.Resource, error) {
+	var resources []pulumi.Resource
+	for _, nic := range nics {
+		vpc, ok := g.VPCs[nic.VPCRole]
+		if !ok {
+			return nil, fmt.Errorf("GPUDirect needs the network %s: pass Networks from a Network component of the same plan, or set gpuDirect: false", nic.VPCRole)
+		}
+		resources = append(resources, vpc)
+		if subnet, ok := g.Subnets[nic.Role]; ok {
+			resources = append(resources, subnet)
+		}
+	}
+	return resources, nil
+}
+
+// createGPUNetworks protects nothing: Google deletes no network that a pool is attached to.
+func (n *Network) createGPUNetworks(ctx *pulumi.Context, name string) error {
+	n.GPUNetworks = GPUNetworks{VPCs: map[string]*compute.Network{}, Subnets: map[string]*compute.Subnetwork{}}
+	plugin := gcpnext.For(ctx, name, n)
+	for _, fabric := range n.plan.Fabrics {
+		if err := n.createFabric(ctx, name+"-gpu-", fabric, plugin); err != nil {
+			return fmt.Errorf("GPU network %s: %w", fabric.Role, err)
+		}
+	}
+	return nil
+}
+
+func (n *Network) createFabric(ctx *pulumi.Context, prefix string, fabric config.FabricPlan, plugin *gcpnext.Plugin) (err error) {
+	all, project, options := &n.GPUNetworks, pulumi.String(n.plan.Project), n.child(pulumi.DeleteBeforeReplace(true))
+	args := &compute.NetworkArgs{
+		Project: project, Name: pulumi.String(fabric.Name), AutoCreateSubnetworks: pulumi.Bool(false), Mtu: pulumi.Int(config.NetworkMTU),
+	}
+	var vpc *compute.Network
+	if fabric.Profile != "" {
+		vpc, err = plugin.NewNetwork(prefix+fabric.Role, args, fabric.Profile, options...)
+	} else {
+		vpc, err = compute.NewNetwork(ctx, prefix+fabric.Role, args, options...)
+	}
+	if err != nil {
+		return err
+	}
+	all.VPCs[fabric.Role], all.Ready = vpc, append(all.Ready, vpc)
+
+	var ranges pulumi.StringArray
+	for _, plan := range fabric.Subnets {
+		subnet, err := compute.NewSubnetwork(ctx, prefix+plan.Role, &compute.SubnetworkArgs{
+			Project: project, Region: pulumi.String(n.plan.Region), Name: pulumi.String(plan.Name),
+			Network: vpc.ID(), IpCidrRange: pulumi.String(plan.Range.String()),
+		}, options...)
+		if err != nil {
+			return err
+		}
+		all.Subnets[plan.Role], all.Ready = subnet, append(all.Ready, subnet)
+		ranges = append(ranges, pulumi.String(plan.Range.String()))
+	}
+	if fabric.Profile != "" {
+		return nil
+	}
+
+	rule, err := compute.NewFirewall(ctx, prefix+fabric.Role, &compute.FirewallArgs{
+		Project: project, Name: pulumi.String(fabric.Name), Network: vpc.ID(), SourceRanges: ranges,
+		Description: pulumi.String("Traffic between GPU nodes"),
+		Allows: compute.FirewallAllowArray{
+			compute.FirewallAllowArgs{Protocol: pulumi.String("tcp")},
+			compute.FirewallAllowArgs{Protocol: pulumi.String("udp")},
+			compute.FirewallAllowArgs{Protocol: pulumi.String("icmp")},
+		},
+	}, options...)
+	all.Ready = append(all.Ready, rule)
+	return err
 }

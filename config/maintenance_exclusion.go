@@ -49,7 +49,7 @@ func planFreeze(at key, c Cluster, p *Plan) time.Time {
 	case "none":
 		return time.Time{}
 	case "":
-		if i := slices.IndexFunc(p.GPUPools, func(pool GPUPoolPlan) bool { return pool.Protected && len(pool.Groups) > 1 }); i >= 0 {
+		if i := slices.IndexFunc(p.GPUPools, func(pool GPUPoolPlan) bool { return pool.NeedsFreeze }); i >= 0 {
 			at.fail(nil, fmt.Sprintf("GKE upgrades nodes by draining them, which would end a multi-node job on the reserved pool %q", p.GPUPools[i].Name),
 				`set it to a date after your runs, in quotes, such as "`+time.Now().AddDate(0, 6, 0).Format(time.DateOnly)+`", or to none to allow upgrades`)
 		}

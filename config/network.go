@@ -34,7 +34,7 @@ type Network struct {
 	// Unset, one is created with proxyRange.
 	ProxySubnet string `json:"proxySubnet,omitzero"`
 	// GPURange is a /12 to /16 from which the subnets of the GPU networks are cut. Unset, it is
-	// 10.112.0.0/12, or the next /12 that the other ranges leave free.
+	// 10.112.0.0/12, or another private range where the node, pod or service range overlaps that.
 	GPURange string `json:"gpuRange,omitzero"`
 	// NAT is how private nodes reach the internet.
 	NAT NAT `json:"nat,omitzero"`
@@ -80,6 +80,8 @@ type NetworkPlan struct {
 	CreateProxySubnet bool
 	FlowLogs          bool
 	NAT               *NATPlan
+	// Fabrics are the GPU networks, which are always created, in Project.
+	Fabrics []FabricPlan
 
 	// A range is the zero value where there is none, or until it has been looked up.
 	NodeRange         netip.Prefix
@@ -132,6 +134,7 @@ func planNetwork(s *Stack, p *Plan, r *report) {
 		n.planNew(at, plan)
 	}
 	n.planRanges(at, plan)
+	plan.Fabrics = n.planFabrics(at, p)
 	p.Cluster.Access.ControlPlaneRange = plan.ControlPlaneRange
 	if plan.Cluster != nil {
 		plan.Cluster.expect(p)

@@ -47,7 +47,7 @@ func (d *addressDemand) add(nodes, maxPods int) {
 func demandOf(p *Plan) addressDemand {
 	var d, throwaway addressDemand
 	for _, group := range p.nodes {
-		d.add(group.MaxNodes, int(group.Allocatable.Pods().Value()))
+		d.add(group.MaxNodes+group.Surge, int(group.Allocatable.Pods().Value()))
 	}
 	// A new cluster starts with a node in each zone, which is gone before any pool of ours starts.
 	if cluster := p.Cluster; cluster.Existing == nil && cluster.Location == p.Region {

@@ -8,6 +8,7 @@ type NodeGroup struct {
 	MachineType string
 	MinNodes    int // in total, as is MaxNodes
 	MaxNodes    int
+	Surge       int               // the nodes that an upgrade may add to MaxNodes
 	Labels      map[string]string // those that GKE adds included
 	Taints      []corev1.Taint    // likewise
 	Allocatable corev1.ResourceList

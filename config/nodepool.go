@@ -154,7 +154,7 @@ func (n NodeSettings) planUpgrades(at key, cluster Cluster, pool *NodePoolPlan) 
 // group is the pool as the scheduler will see it.
 func (p NodePoolPlan) group(allocatable corev1.ResourceList) NodeGroup {
 	group := NodeGroup{
-		Name: p.Name, MachineType: p.MachineType, MinNodes: p.MinNodes, MaxNodes: p.MaxNodes,
+		Name: p.Name, MachineType: p.MachineType, MinNodes: p.MinNodes, MaxNodes: p.MaxNodes, Surge: p.MaxSurge * p.zoneCount(),
 		Labels:      p.labelsFromGKE(),
 		Allocatable: corev1.ResourceList{corev1.ResourcePods: *resource.NewQuantity(int64(p.MaxPods), resource.DecimalSI)},
 	}

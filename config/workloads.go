@@ -10,6 +10,8 @@ type Workloads struct {
 	JobSet Controller `json:"jobset,omitzero"`
 	// LeaderWorkerSet runs servers that span nodes. Unset, it is on if a model needs it.
 	LeaderWorkerSet Controller `json:"leaderWorkerSet,omitzero"`
+	// NodeSoftware overrides what runs on GPU nodes. Unset, each pool gets what its machine needs.
+	NodeSoftware NodeSoftware `json:"nodeSoftware,omitzero"`
 }
 
 // WorkloadsPlan is what the WorkloadComponents component creates.
@@ -33,6 +35,7 @@ func planWorkloads(s *Stack, p *Plan, r *report) {
 	w.addKueue(controllerSize(p))
 	w.addJobSet(controllerSize(p))
 	w.addLeaderWorkerSet()
+	w.addNodeSoftware()
 }
 
 // add takes a rendered set of ours into the plan. An error in rendering is reported at the key.

@@ -92,9 +92,22 @@ func (m Machine) Offers(c Capacity) bool { return slices.Contains(m.Capacities, 
 
 // Unlisted describes a machine type that the table lacks, on the user's word. It has no GPU
 // networks, and nothing is known against any disk or capacity mode.
-func Unlisted(name string, gpu Accelerator, gpus int) Machine {
-	return Machine{
-		Name: name, Arch: AMD64, GPU: gpu, GPUs: gpus, LocalSSDGiB: ssdGiB,
-		CompactNodes: largeGroup, Capacities: anyCapacity(),
+func Unlisted(name, gpuType string, gpus, gpuMemoryGiB int) Machine {
+	quota := strings.ToUpper(strings.NewReplacer("-tesla", "", "-", "_").Replace(gpuType))
+	m := Machine{
+		Name: name, Arch: AMD64, GPUs: gpus, GPU: Accelerator{Type: gpuType, Model: gpuType, MemoryGiB: gpuMemoryGiB, Quota: quota},
+		LocalSSDGiB: ssdGiB, CompactNodes: largeGroup, Capacities: anyCapacity(),
 	}
+	if shape, ok := LookupCPU(name); ok {
+		m.Arch, m.CPUs, m.MemoryGiB = shape.Arch, shape.CPUs, shape.MemoryMiB>>10
+		return m
+	}
+	// Where the name does not tell the size, the largest stands in, so that no quota holds a job back.
+	for _, row := range All() {
+		m.CPUs, m.MemoryGiB = max(m.CPUs, row.CPUs), max(m.MemoryGiB, row.MemoryGiB)
+		if row.Series() == m.Series() {
+			m.Arch = row.Arch
+		}
+	}
+	return m
 }

@@ -34,10 +34,14 @@ func (d Daemon) Image() string {
 	return d.Repository + ":" + d.Version
 }
 
-// Render gives the DaemonSet.
-func (d Daemon) Render() ([]manifests.Object, error) {
-	return manifests.Render(templates, d.template, d)
+// Set is the DaemonSet.
+func (d Daemon) Set() (manifests.Set, error) {
+	objects, err := manifests.Render(templates, d.template, d)
+	return manifests.Set{Objects: objects}, err
 }
+
+// Ref names the DaemonSet.
+func (d Daemon) Ref() manifests.Ref { return manifests.Ref("DaemonSet.apps:kube-system/" + d.Name) }
 
 func daemon(name, template, repository, version string, on ...corev1.NodeSelectorRequirement) Daemon {
 	return Daemon{

@@ -57,17 +57,16 @@ type Network struct {
 	RDMA   bool
 }
 
+// Ref names the Network object.
+func (n Network) Ref() manifests.Ref { return manifests.Ref("Network.networking.gke.io:" + n.Name) }
+
 // Networks renders a Network and its GKENetworkParamSet for each.
-func Networks(networks []Network) ([]manifests.Object, error) {
+func Networks(networks []Network) (manifests.Set, error) {
 	objects, err := manifests.Render(templates, "networks.yaml", networks)
 	for i := range objects {
-		object := &objects[i]
-		object.After = []manifests.Ref{manifests.GPUNetworks}
-		if object.GetKind() == "Network" {
-			object.After = []manifests.Ref{objects[i-1].Ref()}
-		}
+		objects[i].After = []manifests.Ref{manifests.GPUNetworks}
 	}
-	return objects, err
+	return manifests.Set{Objects: objects}, err
 }
 
 func among(label string, values ...string) corev1.NodeSelectorRequirement {

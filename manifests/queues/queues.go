@@ -98,26 +98,5 @@ func Render(queues []Queue, priorities map[string]int) ([]manifests.Object, erro
 			}
 		}
 	}
-	objects, err := manifests.Render(templates, "queues.yaml", data)
-	order(objects)
-	return objects, err
-}
-
-// order puts each kind after those that it names. Kueue holds an object that another names with a
-// finalizer, so deletion must go the other way.
-func order(objects []manifests.Object) {
-	names := map[string][]string{
-		"ResourceFlavor": {"Topology"},
-		"AdmissionCheck": {"ProvisioningRequestConfig"},
-		"ClusterQueue":   {"ResourceFlavor", "AdmissionCheck"},
-		"LocalQueue":     {"ClusterQueue"},
-	}
-	byKind := map[string][]manifests.Ref{}
-	for i := range objects {
-		object := &objects[i]
-		for _, kind := range names[object.GetKind()] {
-			object.After = append(object.After, byKind[kind]...)
-		}
-		byKind[object.GetKind()] = append(byKind[object.GetKind()], object.Ref())
-	}
+	return manifests.Render(templates, "queues.yaml", data)
 }
