@@ -16,7 +16,6 @@ import (
 type foundCluster struct {
 	config.FoundCluster
 	id, endpoint, certificate    string
-	zones                        []string
 	subnet                       string // a path from projects/
 	pods, services, controlPlane netip.Prefix
 }
@@ -29,11 +28,12 @@ func findCluster(ctx *pulumi.Context, parent pulumi.Resource, plan *config.Exist
 	addons, allocation := first(c.AddonsConfigs), first(c.IpAllocationPolicies)
 	found := foundCluster{
 		id:       fmt.Sprintf("projects/%s/locations/%s/clusters/%s", plan.Project, plan.Location, plan.Name),
-		endpoint: c.Endpoint, certificate: first(c.MasterAuths).ClusterCaCertificate, zones: c.NodeLocations, subnet: c.Subnetwork,
+		endpoint: c.Endpoint, certificate: first(c.MasterAuths).ClusterCaCertificate, subnet: c.Subnetwork,
 		pods: foundRange(c.ClusterIpv4Cidr), services: foundRange(c.ServicesIpv4Cidr),
 		controlPlane: foundRange(first(c.PrivateClusterConfigs).MasterIpv4CidrBlock),
 		FoundCluster: config.FoundCluster{
 			Version:          c.MasterVersion,
+			Zones:            c.NodeLocations,
 			Autopilot:        c.EnableAutopilot,
 			VPCNative:        c.NetworkingMode != "ROUTES",
 			WorkloadIdentity: first(c.WorkloadIdentityConfigs).WorkloadPool != "",
@@ -49,7 +49,7 @@ func findCluster(ctx *pulumi.Context, parent pulumi.Resource, plan *config.Exist
 		},
 	}
 	if plan.Location != plan.Region {
-		found.zones = append([]string{plan.Location}, found.zones...) // the provider leaves out a zonal cluster's own
+		found.Zones = append([]string{plan.Location}, found.Zones...) // the provider leaves out a zonal cluster's own
 	}
 	for _, exclusion := range first(c.MaintenancePolicies).MaintenanceExclusions {
 		start, _ := time.Parse(time.RFC3339, exclusion.StartTime)
@@ -93,6 +93,6 @@ func (c *GKECluster) attach(ctx *pulumi.Context) error {
 	output := func(text string) pulumi.StringOutput { return pulumi.String(text).ToStringOutput() }
 	c.ID, c.Name, c.Version = output(found.id), output(existing.Name), output(found.Version)
 	c.Endpoint, c.CACertificate = output(found.endpoint), output(found.certificate)
-	c.Zones = pulumi.ToStringArray(found.zones).ToStringArrayOutput()
+	c.Zones = pulumi.ToStringArray(found.Zones).ToStringArrayOutput()
 	return nil
 }

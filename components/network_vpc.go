@@ -53,15 +53,17 @@ func (n *Network) createVPC(ctx *pulumi.Context, name string) (err error) {
 			compute.SubnetworkSecondaryIpRangeArgs{RangeName: pulumi.String(plan.ServiceRangeName), IpCidrRange: pulumi.String(plan.ServiceRange.String())},
 		},
 		PrivateIpGoogleAccess: pulumi.Bool(true),
+		// The provider would try to change these ranges in place, which fails while a cluster uses them.
+		// Stated here, a change shows in the preview as the replacement that it is.
+		Description: pulumi.String(fmt.Sprintf("Pods in %s, services in %s", plan.PodRange, plan.ServiceRange)),
 	}
 	if plan.FlowLogs {
 		subnet.LogConfig = &compute.SubnetworkLogConfigArgs{
 			AggregationInterval: pulumi.String("INTERVAL_5_SEC"), FlowSampling: pulumi.Float64(0.5), Metadata: pulumi.String("INCLUDE_ALL_METADATA"),
 		}
 	}
-	// GKE cannot move a cluster's ranges, and Compute Engine refuses to change one that is in use.
 	n.Subnet, err = compute.NewSubnetwork(ctx, name+"-nodes", subnet,
-		n.child(protect(plan.Protected), pulumi.ReplaceOnChanges([]string{"secondaryIpRanges"}), pulumi.DeleteBeforeReplace(true))...)
+		n.child(protect(plan.Protected), pulumi.ReplaceOnChanges([]string{"description"}), pulumi.DeleteBeforeReplace(true))...)
 	if err != nil {
 		return err
 	}

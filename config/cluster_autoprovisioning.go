@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/gkegpu/gkegpu/internal/machines"
@@ -70,7 +69,7 @@ func (a *AutoProvisioning) plan(at key, c Cluster, p *Plan) *AutoProvisioningPla
 	a.CPU.check(at.field("cpu"), declared["cpu"])
 	a.MemoryGB.check(at.field("memoryGb"), declared["memory"])
 	types := acceleratorTypes()
-	for _, name := range slices.Sorted(maps.Keys(a.GPUs)) {
+	for _, name := range sortedKeys(a.GPUs) {
 		at := at.field("gpus").field(name)
 		if !slices.Contains(types, name) && declared[name] == 0 || name == "cpu" || name == "memory" {
 			at.failChoice(name, "this is not an accelerator type", types)

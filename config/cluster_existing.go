@@ -24,17 +24,18 @@ type ExistingClusterPlan struct {
 	Name     string
 	Location string
 
-	needs       needs
-	pools       []string
-	pinnedPools []string // those with autoUpgrade off
-	hasCPUPool  bool
-	freeze      time.Time
-	source      source
+	needs      needs
+	pools      []string
+	planned    []NodePoolPlan
+	hasCPUPool bool
+	freeze     time.Time
+	source     source
 }
 
 // FoundCluster is what a look-up tells of an existing cluster.
 type FoundCluster struct {
 	Version          string
+	Zones            []string
 	Autopilot        bool
 	VPCNative        bool
 	WorkloadIdentity bool
@@ -81,11 +82,7 @@ func (e *ExistingClusterPlan) expect(p *Plan) {
 		e.pools = append(e.pools, group.Name)
 		e.hasCPUPool = e.hasCPUPool || len(group.Taints) == 0
 	}
-	for _, pool := range p.Cluster.Pools() {
-		if !pool.AutoUpgrade {
-			e.pinnedPools = append(e.pinnedPools, pool.Name)
-		}
-	}
+	e.planned = p.Cluster.Pools()
 }
 
 // refuseAllBut refuses every setting of a section that is set and not among the allowed.
@@ -170,10 +167,14 @@ func (e *ExistingClusterPlan) checkPools(at key, found FoundCluster) {
 		at.fail(e.Name, "this cluster has no pool without taints and GPUs, so the controllers could not run",
 			"set gkegpu:cluster.systemPool.enabled to true")
 	}
-	for _, name := range e.pinnedPools {
-		if found.InChannel {
-			at.fail(e.Name, fmt.Sprintf("this cluster is in a release channel, where GKE refuses the pool %q with autoUpgrade off", name),
+	for _, pool := range e.planned {
+		if found.InChannel && !pool.AutoUpgrade {
+			at.fail(e.Name, fmt.Sprintf("this cluster is in a release channel, where GKE refuses the pool %q with autoUpgrade off", pool.Name),
 				"remove the pool's autoUpgrade and version")
+		}
+		if len(pool.Zones) == 0 && len(found.Zones) != pool.zoneCount() {
+			at.fail(e.Name, fmt.Sprintf("this cluster has %s, and the size of the pool %q is counted over %d", counted(len(found.Zones), "zone"), pool.Name, pool.zoneCount()),
+				"set gkegpu:cluster.zones, or the pool's zones")
 		}
 	}
 }

@@ -3,9 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"net/netip"
-	"slices"
 
 	"github.com/gkegpu/gkegpu/internal/names"
 )
@@ -90,7 +88,7 @@ func (p NetworkPlan) In(found FoundNetwork) (NetworkPlan, error) {
 	r := &report{source: p.source}
 	at := r.key(networkKey)
 	inUse := []namedRange{{found.NodeRange, "the subnet " + found.Subnet}}
-	for _, name := range slices.Sorted(maps.Keys(found.SecondaryRanges)) {
+	for _, name := range sortedKeys(found.SecondaryRanges) {
 		inUse = append(inUse, namedRange{found.SecondaryRanges[name], "the secondary range " + name})
 	}
 
@@ -133,7 +131,7 @@ func (p NetworkPlan) checkSubnet(at key, found FoundNetwork) {
 		case len(found.SecondaryRanges) == 0:
 			at.fail(name, "the subnet "+p.Subnet+" has no secondary range", "add one of this name to the subnet")
 		default:
-			at.failChoice(name, "the subnet "+p.Subnet+" has no secondary range of this name", slices.Sorted(maps.Keys(found.SecondaryRanges)))
+			at.failChoice(name, "the subnet "+p.Subnet+" has no secondary range of this name", sortedKeys(found.SecondaryRanges))
 		}
 	}
 	checkRange(at.field("podRangeName"), p.PodRangeName)

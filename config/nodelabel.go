@@ -2,7 +2,6 @@ package config
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -37,7 +36,7 @@ func (p NodePoolPlan) labelsFromGKE() map[string]string {
 // mergeLabels adds the user's node labels to those that the pool has anyway.
 func (p NodePoolPlan) mergeLabels(at key, written map[string]string) map[string]string {
 	merged, fromGKE := map[string]string{}, p.labelsFromGKE()
-	for _, name := range slices.Sorted(maps.Keys(written)) {
+	for _, name := range sortedKeys(written) {
 		at := at.field(name)
 		checkLabelKey(at, name)
 		checkLabelValue(at, written[name])

@@ -102,7 +102,9 @@ const (
 
 // plan lays the settings over a pool's defaults, and applies the rules that hold for any machine.
 func (n NodeSettings) plan(s *Stack, at key, pool NodePoolPlan) NodePoolPlan {
-	pool.checkZones(at.field("zones"), pool.Zones)
+	if !slices.Equal(pool.Zones, s.Cluster.zones()) { // those are checked where they are written
+		pool.checkZones(at.field("zones"), pool.Zones)
+	}
 	n.planSize(at, &pool)
 	n.planUpgrades(at, s.Cluster, &pool)
 
