@@ -1,14 +1,21 @@
 package components
 
 import (
-	"errors"
+	"fmt"
+	"maps"
+	"slices"
 
+	"github.com/pulumi/pulumi-gcp/sdk/v7/go/gcp/compute"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/gkegpu/gkegpu/config"
+	"github.com/gkegpu/gkegpu/internal/kube"
+	"github.com/gkegpu/gkegpu/manifests/serving"
 )
 
-// InferenceGatewayArgs are the inputs of a InferenceGateway.
+const typeInferenceGateway = "gkegpu:components:InferenceGateway"
+
+// InferenceGatewayArgs are the inputs of an InferenceGateway.
 type InferenceGatewayArgs struct {
 	Plan       config.InferencePlan
 	Secrets    config.Secrets
@@ -19,16 +26,97 @@ type InferenceGatewayArgs struct {
 	Prerequisites Prerequisites
 }
 
-// InferenceGateway is a component.
+// InferenceGateway is the served models behind one load balancer. With no models it has no
+// children, and its fields are unset.
 type InferenceGateway struct {
 	pulumi.ResourceState
+	// Endpoint is the base URL, without /v1.
+	Endpoint pulumi.StringOutput
+	// APIKey is secret.
+	APIKey pulumi.StringOutput
+	// Curl is a shell line that asks the first model for a completion.
+	Curl    pulumi.StringOutput
+	Address *compute.Address
 	Applied *Applied
+
+	outputs pulumi.Map
 }
 
 // NewInferenceGateway registers the component.
-func NewInferenceGateway(_ *pulumi.Context, _ string, _ *InferenceGatewayArgs, _ ...pulumi.ResourceOption) (*InferenceGateway, error) {
-	return nil, errors.ErrUnsupported
+func NewInferenceGateway(ctx *pulumi.Context, name string, args *InferenceGatewayArgs, opts ...pulumi.ResourceOption) (*InferenceGateway, error) {
+	if err := args.Plan.Resolved(); err != nil {
+		return nil, err
+	}
+	if err := args.Secrets.Verify(); err != nil {
+		return nil, err
+	}
+	c := &InferenceGateway{}
+	if err := ctx.RegisterComponentResource(typeInferenceGateway, name, c, opts...); err != nil {
+		return nil, err
+	}
+	if len(args.Plan.Models) > 0 {
+		if err := c.serve(ctx, name, args); err != nil {
+			return nil, fmt.Errorf("inference gateway %s: %w", name, err)
+		}
+	}
+	return c, ctx.RegisterResourceOutputs(c, c.outputs)
 }
 
 // Outputs are the component's stack outputs.
-func (c *InferenceGateway) Outputs() pulumi.Map { return nil }
+func (c *InferenceGateway) Outputs() pulumi.Map { return c.outputs }
+
+func (c *InferenceGateway) serve(ctx *pulumi.Context, name string, args *InferenceGatewayArgs) error {
+	plan := args.Plan
+	var err error
+	if c.Address, err = compute.NewAddress(ctx, name+"-"+plan.Gateway.Name(), addressArgs(plan, args.Network), pulumi.Parent(c)); err != nil {
+		return err
+	}
+	ready := Prerequisites{serving.AddressRef: {c.Address}}
+	maps.Copy(ready, args.Prerequisites)
+	for _, ref := range slices.Sorted(maps.Keys(plan.Grants)) {
+		if ready[ref], err = grant(ctx, c, name, plan.Scope, plan.Grants[ref]); err != nil {
+			return err
+		}
+	}
+	secrets, err := newServingSecrets(ctx, c, name, plan, args.Secrets)
+	if err != nil {
+		return err
+	}
+	c.Applied, err = kube.Apply(ctx, c, name, kube.Args{
+		Target: args.Kubernetes, Set: plan.Set, Earlier: args.Workloads, Prerequisites: ready,
+		SecretData: secrets.data, PodAnnotations: secrets.podAnnotations,
+	})
+	if err != nil {
+		return err
+	}
+
+	c.APIKey = secrets.apiKey
+	c.Endpoint = c.Address.Address.ApplyT(plan.Gateway.Endpoint).(pulumi.StringOutput)
+	c.Curl = c.Address.Address.ApplyT(func(address string) (string, error) {
+		return plan.Gateway.Curl(address, ctx.Stack(), plan.Models[0].Name)
+	}).(pulumi.StringOutput)
+	names := pulumi.StringArrayMap{}
+	for _, model := range plan.Models {
+		names[model.Name] = pulumi.ToStringArray(model.Names)
+	}
+	c.outputs = pulumi.Map{"endpoint": c.Endpoint, "apiKey": c.APIKey, "curl": c.Curl, "gatewayAddress": c.Address.Address, "models": names}
+	return nil
+}
+
+// addressArgs reserve the gateway's address, so that it outlives a rebuilt load balancer.
+func addressArgs(plan config.InferencePlan, network PrimaryNetwork) *compute.AddressArgs {
+	args := &compute.AddressArgs{
+		Name:    pulumi.String(plan.Gateway.Address),
+		Project: pulumi.String(plan.Project),
+		Region:  pulumi.String(plan.Region),
+		Labels:  pulumi.ToStringMap(plan.Labels),
+	}
+	if plan.Gateway.External {
+		// The tier of GKE's regional external class.
+		args.AddressType, args.NetworkTier = pulumi.String("EXTERNAL"), pulumi.String("STANDARD")
+	} else {
+		args.AddressType, args.Purpose = pulumi.String("INTERNAL"), pulumi.String("SHARED_LOADBALANCER_VIP")
+		args.Subnetwork = network.Subnetwork.ToStringOutput()
+	}
+	return args
+}

@@ -39,6 +39,7 @@ func (s *Stack) Resolve() (*Plan, error) {
 	planWorkloads(s, p, r)
 	planCluster(s, p, r)
 	planNetwork(s, p, r)
+	planGatewayAccess(p, r)
 
 	if len(r.errors) > 0 {
 		slices.SortStableFunc(r.errors, func(a, b Problem) int {

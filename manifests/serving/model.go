@@ -40,11 +40,11 @@ type Autoscaling struct {
 	QueueDepth  int
 }
 
-// Account is the name of a model's service account, and of the object that runs its pods.
-func Account(model string) string { return "vllm-" + model }
+// ServerName names the object that runs a model's pods, and those that go with it.
+func ServerName(model string) string { return "vllm-" + model }
 
-// ServerName is the Account of this model.
-func (m Model) ServerName() string { return Account(m.Name) }
+// ServerName is that of this model.
+func (m Model) ServerName() string { return ServerName(m.Name) }
 
 // ServerKind is the kind and group of the object that runs the pods.
 func (m Model) ServerKind() string {

@@ -23,6 +23,7 @@ type Server struct {
 	Weights string // a Hugging Face id or a gs:// path
 	// Adapters are sources like Weights, by name.
 	Adapters          map[string]string
+	Account           string // its Kubernetes service account
 	Image             string
 	Layout            models.Layout
 	Nodes             int
@@ -59,7 +60,7 @@ func (s Server) Pod() corev1.PodTemplateSpec {
 	pod := corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{Labels: serverLabels(s.Names[0])},
 		Spec: corev1.PodSpec{
-			ServiceAccountName:            Account(s.Names[0]),
+			ServiceAccountName:            s.Account,
 			AutomountServiceAccountToken:  new(false),
 			EnableServiceLinks:            new(false), // they would set VLLM_* variables
 			TerminationGracePeriodSeconds: new(seconds(stopTime)),

@@ -18,11 +18,8 @@ const (
 // GrantRef names the bucket access of a model's service account.
 func GrantRef(model string) manifests.Ref { return manifests.Ref("grants:model:" + model) }
 
-// The account of the Custom Metrics Stackdriver Adapter.
-const (
-	MetricsNamespace = "custom-metrics"
-	MetricsAccount   = "custom-metrics-stackdriver-adapter"
-)
+// MetricsNamespace holds the Custom Metrics Stackdriver Adapter.
+const MetricsNamespace = "custom-metrics"
 
 // Site is one gateway and the models behind it.
 type Site struct {
@@ -30,8 +27,8 @@ type Site struct {
 	Gateway   Gateway
 	// Models has at least one entry. The first takes the requests that name no known model.
 	Models []Model
-	// MetricsAdapter installs the cluster's one adapter for custom metrics.
-	MetricsAdapter bool
+	// MetricsAccount is the service account of the adapter for custom metrics. Without one it is not installed.
+	MetricsAccount string
 }
 
 // Gateway is the load balancer.
@@ -80,8 +77,8 @@ func (s Site) Objects() ([]manifests.Object, error) {
 	base := out.add("namespace", s, manifests.SystemPool)
 	objectiveKind := out.add("objective-crd", nil)
 	secrets := out.add("secrets", s)
-	if s.MetricsAdapter {
-		adapter := out.add("metrics-adapter", nil, manifests.SystemPool, MetricsGrantRef)
+	if s.MetricsAccount != "" {
+		adapter := out.add("metrics-adapter", s, manifests.SystemPool, MetricsGrantRef)
 		out.add("metrics-api", map[string]int{"v1beta1": 100, "v1beta2": 200}, adapter...)
 	}
 

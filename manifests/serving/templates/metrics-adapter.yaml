@@ -1,13 +1,13 @@
 # Serves what managed Prometheus has collected to the cluster's autoscalers.
 {{- $name := "custom-metrics-stackdriver-adapter" }}
-{{- $account := print "[{kind: ServiceAccount, namespace: custom-metrics, name: " $name "}]" }}
+{{- $account := print "[{kind: ServiceAccount, namespace: custom-metrics, name: " (json .MetricsAccount) "}]" }}
 apiVersion: v1
 kind: Namespace
 metadata: {name: custom-metrics}
 ---
 apiVersion: v1
 kind: ServiceAccount
-metadata: {name: {{ $name }}, namespace: custom-metrics}
+metadata: {name: {{ json .MetricsAccount }}, namespace: custom-metrics}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -39,7 +39,7 @@ spec:
   template:
     metadata: {labels: {app.kubernetes.io/name: {{ $name }}}}
     spec:
-      serviceAccountName: {{ $name }}
+      serviceAccountName: {{ json .MetricsAccount }}
       containers:
         - name: adapter
           image: gcr.io/gke-release/custom-metrics-stackdriver-adapter:v0.16.11-gke.0
@@ -50,10 +50,7 @@ spec:
 ---
 apiVersion: v1
 kind: Service
-metadata:
-  name: {{ $name }}
-  namespace: custom-metrics
-  annotations: {pulumi.com/skipAwait: "true"} # the Deployment is awaited
+metadata: {name: {{ $name }}, namespace: custom-metrics}
 spec:
   selector: {app.kubernetes.io/name: {{ $name }}}
   ports: [{name: https, port: 443, targetPort: 443}]

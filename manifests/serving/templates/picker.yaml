@@ -51,10 +51,7 @@ spec:
 ---
 apiVersion: v1
 kind: Service
-metadata:
-  name: {{ $name }}
-  namespace: {{ json .Namespace }}
-  annotations: {pulumi.com/skipAwait: "true"} # the Deployment is awaited
+metadata: {name: {{ $name }}, namespace: {{ json .Namespace }}}
 spec:
   selector: {{ template "picker-labels" . }}
   ports: [{name: ext-proc, port: 9002, targetPort: 9002}]

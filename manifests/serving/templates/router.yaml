@@ -42,10 +42,7 @@ spec:
 ---
 apiVersion: v1
 kind: Service
-metadata:
-  name: router
-  namespace: {{ json .Namespace }}
-  annotations: {pulumi.com/skipAwait: "true"} # the Deployment is awaited
+metadata: {name: router, namespace: {{ json .Namespace }}}
 spec:
   selector: {app.kubernetes.io/name: router}
   ports: [{name: ext-proc, port: 9004, targetPort: 9004, appProtocol: HTTP2}]

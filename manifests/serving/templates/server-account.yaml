@@ -1,6 +1,6 @@
 apiVersion: v1
 kind: ServiceAccount
-metadata: {name: {{ json .ServerName }}, namespace: {{ json .Namespace }}}
+metadata: {name: {{ json .Server.Account }}, namespace: {{ json .Namespace }}}
 automountServiceAccountToken: false
 ---
 apiVersion: policy/v1
