@@ -15,6 +15,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"google.golang.org/grpc"
 
+	"github.com/gkegpu/gkegpu/internal/gcpnext"
 	"github.com/gkegpu/gkegpu/rehearsal/standin/random"
 )
 
@@ -28,7 +29,7 @@ func (s *Session) installPlugins(ctx context.Context) error {
 		s.installProgram("resource", "kubernetes", versions["kubernetes"], s.Tools.KubernetesProvider),
 		s.installStandIn(ctx, "random", versions["random"], random.NewProviderServer),
 	}
-	for _, version := range []string{versions["gcp"], "9.35.1"} {
+	for _, version := range []string{versions["gcp"], gcpnext.Version} {
 		errs = append(errs, s.installStandIn(ctx, "gcp", version,
 			func() pulumirpc.ResourceProviderServer { return s.Cloud.ProviderServer(version) }))
 	}
