@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,10 +122,12 @@ func choose(name string, valid []string) string {
 	return "use one of " + strings.Join(valid, ", ")
 }
 
+// decoration is what misspellings differ in most: a key's namespace, and separators.
+var decoration = regexp.MustCompile(`^.*:|[-_]`)
+
 func nearest(name string, valid []string) (string, bool) {
 	const closeEnough = 0.6
-	fold := strings.NewReplacer("_", "", "-", "", "gkegpu:", "")
-	plain := func(s string) string { return fold.Replace(strings.ToLower(fmt.Sprintf("%.80s", s))) }
+	plain := func(s string) string { return decoration.ReplaceAllString(strings.ToLower(fmt.Sprintf("%.80s", s)), "") }
 	best, bestScore := "", 0.0
 	for _, candidate := range valid {
 		if score := levenshtein.Match(plain(name), plain(candidate), nil); score > bestScore {
