@@ -50,7 +50,7 @@ func NewInferenceGateway(ctx *pulumi.Context, name string, args *InferenceGatewa
 	if err := args.Secrets.Verify(); err != nil {
 		return nil, err
 	}
-	c := &InferenceGateway{}
+	c := &InferenceGateway{outputs: pulumi.Map{}}
 	if err := ctx.RegisterComponentResource(typeInferenceGateway, name, c, opts...); err != nil {
 		return nil, err
 	}

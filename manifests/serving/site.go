@@ -113,6 +113,7 @@ func (s *set) addModel(m modelData, secrets, objectiveKind []manifests.Ref) []ma
 	picker := s.add("picker", m, slices.Concat(pool, objectiveKind, s.add("picker-access", m))...)
 
 	before := slices.Concat(m.After, secrets, s.add("server-account", m), []manifests.Ref{GrantRef(m.Name)})
+	before = append(before, m.ref("NetworkPolicy.networking.k8s.io", m.ServerName())) // so that it is never open
 	if m.Autoscaling != nil {
 		// Before the server, so that the wait for it covers the autoscaler's minimum.
 		before = append(before, s.add("autoscaler", m)...)
