@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
 	"github.com/gkegpu/gkegpu/rehearsal/standin/engine"
 	"github.com/gkegpu/gkegpu/rehearsal/tools"
 )
@@ -93,43 +95,49 @@ func (g *Google) command(ctx context.Context, args ...string) *exec.Cmd {
 // Judge validates those of the resources that belong to its plugin.
 func (g *Google) Judge(ctx context.Context, resources []engine.Resource) (Verdict, error) {
 	var verdict Verdict
-	declared, urns := map[string]map[string]any{}, map[string]string{}
+	// Each resource has a file of its own, because that is how a diagnostic says whom it is about.
+	urnByFile := map[string]resource.URN{}
+	defer func() {
+		for file := range urnByFile {
+			_ = os.Remove(filepath.Join(g.dir, file))
+		}
+	}()
 	for _, registered := range resources {
-		token := string(registered.URN.Type())
-		if !strings.HasPrefix(token, "gcp:") || !strings.HasPrefix(registered.Version, g.plugin+".") {
+		token := registered.URN.Type()
+		if token.Package() != "gcp" || !strings.HasPrefix(registered.Version, g.plugin+".") {
+			continue
+		}
+		name := terraformType(token.String(), slices.Collect(maps.Keys(g.schemas)))
+		if name == "" {
+			verdict.lacks(token.String())
 			continue
 		}
 		verdict.Judged++
-		name := terraformType(token, slices.Collect(maps.Keys(g.schemas)))
-		if name == "" {
-			verdict.lacks(token)
-			continue
-		}
-		if declared[name] == nil {
-			declared[name] = map[string]any{}
-		}
 		label := fmt.Sprint("r", verdict.Judged)
-		declared[name][label] = g.schemas[name].Block.convert(registered.Inputs, name, &verdict)
-		urns[name+"."+label] = string(registered.URN)
+		body := g.schemas[name].Block.convert(registered.Inputs, name, &verdict)
+		text, err := json.Marshal(map[string]any{"resource": map[string]any{name: map[string]any{label: body}}})
+		urnByFile[label+".tf.json"] = registered.URN
+		if err = errors.Join(err, g.write(label+".tf.json", string(text))); err != nil {
+			return verdict, err
+		}
 	}
-	if len(declared) == 0 {
+	if verdict.Judged == 0 {
 		return verdict, nil
-	}
-	text, err := json.MarshalIndent(map[string]any{"resource": declared}, "", " ")
-	if err = errors.Join(err, g.write("resources.tf.json", string(text))); err != nil {
-		return verdict, err
 	}
 	// The exit status only repeats what the report says.
 	output, runErr := g.command(ctx, "validate", "-json").Output()
 	var report struct {
-		Diagnostics []struct{ Severity, Summary, Detail, Address string }
+		Diagnostics []struct {
+			Severity, Summary, Detail string
+			Range                     struct{ Filename string }
+		}
 	}
 	if err := json.Unmarshal(output, &report); err != nil {
 		return verdict, errors.Join(runErr, err)
 	}
-	for _, diagnostic := range report.Diagnostics {
-		if diagnostic.Severity == "error" {
-			verdict.Problems = append(verdict.Problems, fmt.Sprintf("%s: %s: %s", urns[diagnostic.Address], diagnostic.Summary, diagnostic.Detail))
+	for _, found := range report.Diagnostics {
+		if found.Severity == "error" {
+			verdict.Problems = append(verdict.Problems, fmt.Sprintf("%s: %s: %s", urnByFile[found.Range.Filename], found.Summary, found.Detail))
 		}
 	}
 	return verdict, nil

@@ -11,7 +11,7 @@ import (
 
 // query holds the arguments of every look-up.
 type query struct {
-	Name, Project, ProjectID, Region, Zone, Location, SelfLink string
+	Name, Project, ProjectID, Region, Zone, Location, SelfLink, QuotaID string
 }
 
 func (c *Cloud) lookUp(token string, q query) (bridge.Properties, error) {
@@ -21,6 +21,8 @@ func (c *Cloud) lookUp(token string, q query) (bridge.Properties, error) {
 		return bridge.Properties{"id": resolve(project), "projectId": project, "name": project, "number": projectNumber(project)}, nil
 	case "gcp:compute/getReservation:getReservation":
 		return c.describeReservation(q)
+	case "gcp:cloudquota/getSQuotaInfo:getSQuotaInfo":
+		return c.describeQuota(q)
 	case "gcp:compute/getNetwork:getNetwork":
 		return c.describeNetwork(networkID(q.Project, q.Name))
 	case "gcp:compute/getSubnetwork:getSubnetwork":

@@ -33,7 +33,6 @@ type spec interface {
 type noRules struct{}
 
 func (noRules) needs() []string              { return nil }
-func (noRules) admit(*Cloud, spec) error     { return nil }
 func (noRules) provision(*Cloud) error       { return nil }
 func (noRules) computed() bridge.Properties  { return nil }
 func (noRules) drift(bool) bridge.Properties { return nil }

@@ -2,7 +2,6 @@ package gcp
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 
@@ -149,6 +148,9 @@ func (p *nodePool) admit(c *Cloud, previous spec) (err error) {
 	if updating {
 		p.autoTainted, p.placement = old.autoTainted, old.placement
 	} else {
+		if p.NodeCount != nil && p.InitialNodeCount != nil {
+			return badRequest("Cannot set both initial_node_count and node_count")
+		}
 		old = &nodePool{}
 		// GKE taints GPU nodes only if the cluster already has somewhere else to run its own pods.
 		p.autoTainted = slices.ContainsFunc(c.poolsOf(p.clusterID()), func(other *nodePool) bool {
@@ -177,31 +179,6 @@ func (p *nodePool) resize(old *nodePool) {
 		p.limit = scaling.TotalMaxNodeCount + scaling.MaxNodeCount*len(p.zones)
 		p.size = min(max(p.size, scaling.TotalMinNodeCount+scaling.MinNodeCount*len(p.zones)), p.limit)
 	}
-}
-
-// meetFaults refuses a pool that is over quota. In a stock-out GKE keeps the pool, without the new nodes.
-func (p *nodePool) meetFaults(c *Cloud, had int) error {
-	gpu := p.gpu()
-	if quota, limited := c.faults.GPUQuota[gpu.Type]; limited && p.size > had {
-		for _, other := range p.others(all[*nodePool](c)) {
-			if other.gpu().Type == gpu.Type {
-				quota -= other.size * other.gpu().Count
-			}
-		}
-		if p.size*gpu.Count > quota {
-			return apiError(403, "Insufficient regional quota to satisfy request: resource %q: request requires '%d.0' and is short '%d.0'",
-				gpu.Type, p.size*gpu.Count, p.size*gpu.Count-quota)
-		}
-	}
-	if slices.Contains(c.faults.StockOuts, p.NodeConfig.MachineType) {
-		if p.size > had {
-			p.shortage = incompleteError{fmt.Errorf("waiting for GKE node pool %s: [GCE_STOCKOUT] the zone '%s' does not have enough "+
-				"resources available to fulfill the request for %s", p.Name, p.zones[0], p.NodeConfig.MachineType)}
-		}
-		p.size = min(p.size, had)
-		p.limit = p.size
-	}
-	return nil
 }
 
 func (p *nodePool) provision(c *Cloud) error {

@@ -40,10 +40,7 @@ func (p *nodePool) checkSettings(*Cloud) error {
 func isFalse(value *bool) bool { return value != nil && !*value }
 
 func (p *nodePool) checkSize(*Cloud) error {
-	errs := []error{
-		refuse(p.NodeCount != nil && p.InitialNodeCount != nil, "Cannot set both initial_node_count and node_count"),
-		refuse(p.size < 0 || p.limit > 1000*len(p.zones), "A pool holds 0 to 1000 nodes in each zone"),
-	}
+	errs := []error{refuse(p.size < 0 || p.limit > 1000*len(p.zones), "A pool holds 0 to 1000 nodes in each zone")}
 	if scaling := p.Autoscaling; scaling != nil {
 		errs = append(errs,
 			refuse(p.NodeCount != nil, "node_count should not be used alongside autoscaling"),

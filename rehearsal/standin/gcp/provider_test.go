@@ -115,6 +115,14 @@ func TestQuotaCountsEveryPool(t *testing.T) {
 	p.create(TypeNodePool, basePool)
 	p.refuses("request requires '16.0' and is short '8.0'", TypeNodePool, basePool, `{name: more}`)
 	p.create(TypeNodePool, basePool, `{name: more, nodeCount: 1}`)
+
+	const getQuota = "gcp:cloudquota/getSQuotaInfo:getSQuotaInfo"
+	found, err := p.invoke(getQuota, `{quotaId: GPUS-PER-GPU-FAMILY-per-project-region}`)
+	require.NoError(t, err)
+	assert.Equal(t, p.encode(`{applicableLocations: [us-central1], dimensions: {region: us-central1, gpu_family: NVIDIA_H100}, details: [{value: "24"}]}`).AsMap(),
+		found["dimensionsInfos"].([]any)[0])
+	_, err = p.invoke(getQuota, `{quotaId: NVIDIA-L4-GPUS-per-project-region}`)
+	assert.ErrorContains(t, err, "Error 403")
 }
 
 func TestAClusterUpdateNeverOverlapsWorkOnItsPools(t *testing.T) {

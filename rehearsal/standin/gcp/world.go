@@ -79,14 +79,6 @@ type ExistingPool struct {
 	NodesPerZone int    `json:"nodesPerZone"`
 }
 
-// Faults are failures that the cloud produces on purpose.
-type Faults struct {
-	// StockOuts lists machine types of which no more can be had.
-	StockOuts []string `json:"stockOuts"`
-	// GPUQuota limits the project's GPUs, by accelerator type.
-	GPUQuota map[string]int `json:"gpuQuota"`
-}
-
 // LoadWorld reads the world of a stack file: Pulumi.x.world.yaml or Pulumi.x.yaml.world.yaml for
 // Pulumi.x.yaml. With neither, the world is empty.
 func LoadWorld(stackFile string) (World, error) {

@@ -1,0 +1,50 @@
+package oracle
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"testing"
+
+	"github.com/gkegpu/gkegpu/rehearsal/session"
+	"github.com/gkegpu/gkegpu/rehearsal/tools"
+)
+
+// Both take seconds to prepare, so the tests share them.
+var (
+	oracles *Oracles
+	program session.Program
+)
+
+func TestMain(m *testing.M) {
+	if err := run(context.Background(), m); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// run runs the tests in the root of the checkout.
+func run(ctx context.Context, m *testing.M) error {
+	checkout, err := tools.Checkout()
+	if err != nil {
+		return err
+	}
+	if err := os.Chdir(checkout); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "gkegpu-oracles-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if oracles, err = New(ctx, os.Stderr, dir); err != nil {
+		return err
+	}
+	if program, err = session.BuildProgram(ctx); err != nil {
+		return err
+	}
+	if status := m.Run(); status != 0 {
+		return fmt.Errorf("the tests ended with status %d", status)
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package oracle
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/gkegpu/gkegpu/rehearsal/standin/bridge"
+	"github.com/gkegpu/gkegpu/rehearsal/standin/engine"
+)
+
+// releases pairs each major version of the gcp plugin with the nearest release of Google's
+// provider that conda-forge has.
+var releases = map[string]string{"7": "5.41.0", "9": "7.33.0"}
+
+// Oracles are all of the oracles together.
+type Oracles struct {
+	google      []*Google
+	definitions Definitions
+}
+
+// New gets every oracle ready. They keep their files in dir.
+func New(ctx context.Context, progress io.Writer, dir string) (*Oracles, error) {
+	definitions, err := LoadDefinitions(ctx, progress)
+	if err != nil {
+		return nil, err
+	}
+	oracles := &Oracles{definitions: definitions}
+	for plugin, release := range releases {
+		own := filepath.Join(dir, release)
+		if err := os.Mkdir(own, 0o700); err != nil {
+			return nil, err
+		}
+		google, err := NewGoogle(ctx, progress, own, plugin, release)
+		if err != nil {
+			return nil, err
+		}
+		oracles.google = append(oracles.google, google)
+	}
+	return oracles, nil
+}
+
+// Judge puts every cloud resource and Kubernetes object of a deployment before its oracle,
+// including the objects that the stack's outputs offer for the user to apply.
+func (o *Oracles) Judge(ctx context.Context, deployment engine.Deployment) (Verdict, error) {
+	objects, err := objectsOf(deployment)
+	if err != nil {
+		return Verdict{}, err
+	}
+	verdict, err := o.definitions.Judge(ctx, objects)
+	if err != nil {
+		return Verdict{}, err
+	}
+	for _, registered := range deployment.Resources {
+		if plugin, _, _ := strings.Cut(registered.Version, "."); registered.URN.Type().Package() == "gcp" && releases[plugin] == "" {
+			verdict.lacks("version " + registered.Version + " of the gcp plugin")
+		}
+	}
+	for _, google := range o.google {
+		cloud, err := google.Judge(ctx, deployment.Resources)
+		if err != nil {
+			return Verdict{}, err
+		}
+		verdict.Judged += cloud.Judged
+		verdict.Problems = append(verdict.Problems, cloud.Problems...)
+		for _, what := range cloud.Lacking {
+			verdict.lacks(what)
+		}
+	}
+	return verdict, nil
+}
+
+func objectsOf(deployment engine.Deployment) ([]unstructured.Unstructured, error) {
+	documents := manifestsIn(deployment.Outputs)
+	for _, registered := range deployment.Resources {
+		if registered.URN.Type().Package() != "kubernetes" {
+			continue
+		}
+		text, err := json.Marshal(registered.Inputs)
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, string(text))
+	}
+	var objects []unstructured.Unstructured
+	for _, text := range documents {
+		parsed, err := ParseObjects(text)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, parsed...)
+	}
+	return objects, nil
+}
+
+// manifestsIn finds the YAML for kubectl among outputs.
+func manifestsIn(outputs bridge.Properties) []string {
+	var documents []string
+	for _, value := range outputs {
+		switch typed := value.(type) {
+		case bridge.Properties:
+			documents = append(documents, manifestsIn(typed)...)
+		case string:
+			if strings.Contains(typed, "apiVersion: ") && strings.Contains(typed, "\nmetadata:") {
+				documents = append(documents, typed)
+			}
+		}
+	}
+	return documents
+}
