@@ -40,8 +40,6 @@ type GKECluster struct {
 	Ready []pulumi.Resource
 	// SystemReady is what a controller needs.
 	SystemReady []pulumi.Resource
-	// IdentitiesReady is what a pod needs to act as one of the workload identities.
-	IdentitiesReady []pulumi.Resource
 
 	// These children are nil where the stack does not create them.
 	Cluster     *container.Cluster
@@ -84,10 +82,11 @@ func NewGKECluster(ctx *pulumi.Context, name string, args *GKEClusterArgs, opts 
 	if err := c.createPools(ctx, name, args.NodesAfter); err != nil {
 		return nil, err
 	}
-	if err := c.createWorkloadIdentities(ctx, name); err != nil {
+	identities, err := c.createWorkloadIdentities(ctx, name)
+	if err != nil {
 		return nil, err
 	}
-	if err := c.connect(ctx, name); err != nil {
+	if err := c.connect(ctx, name, identities); err != nil {
 		return nil, err
 	}
 	return c, ctx.RegisterResourceOutputs(c, c.Outputs())

@@ -41,7 +41,7 @@ const (
 
 // connect makes the provider. It leaves deleteUnreachable off, under which an outage would erase
 // live objects from the state.
-func (c *GKECluster) connect(ctx *pulumi.Context, name string) error {
+func (c *GKECluster) connect(ctx *pulumi.Context, name string, after []pulumi.Resource) error {
 	identifier, err := c.identify(ctx, name)
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func (c *GKECluster) connect(ctx *pulumi.Context, name string) error {
 		EnableConfigMapMutable: pulumi.Bool(true),
 		EnableSecretMutable:    pulumi.Bool(true),
 		KubeClientSettings:     &kubernetes.KubeClientSettingsArgs{Qps: pulumi.Float64(kubeRequestsPerSecond), Burst: pulumi.Int(kubeRequestBurst)},
-	}, pulumi.Parent(c))
+	}, pulumi.Parent(c), pulumi.DependsOn(after))
 	c.Kubernetes.Provider = provider
 	if len(c.Ready) == 0 {
 		c.Ready = []pulumi.Resource{provider} // so that what the component waits for still comes first

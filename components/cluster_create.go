@@ -53,14 +53,20 @@ func (c *GKECluster) create(ctx *pulumi.Context, name string, network PrimaryNet
 	setAddons(args, plan.Addons)
 	setObservability(args, plan.Observability)
 
+	// Once the first pool is gone, Google reports another's settings as its own, and the difference would replace the cluster.
+	ignored := []string{"nodeConfig", "initialNodeCount"}
+	if plan.BetaAPIs != nil {
+		args.EnableK8sBetaApis = &container.ClusterEnableK8sBetaApisArgs{EnabledApis: pulumi.ToStringArray(plan.BetaAPIs)}
+	} else {
+		ignored = append(ignored, "enableK8sBetaApis") // so would taking away those that it once needed
+	}
+
 	var err error
 	if args.DatabaseEncryption, err = c.encrypt(ctx, name); err != nil {
 		return err
 	}
-	c.Cluster, err = container.NewCluster(ctx, name, args,
-		pulumi.Parent(c), pulumi.DependsOn(c.Ready), protect(plan.Protected), timeouts(plan.Timeouts), pulumi.DeleteBeforeReplace(true),
-		// Once the first pool is gone, Google reports another's settings here, and the difference would replace the cluster.
-		pulumi.IgnoreChanges([]string{"nodeConfig", "initialNodeCount"}))
+	c.Cluster, err = container.NewCluster(ctx, name, args, pulumi.Parent(c), pulumi.DependsOn(c.Ready),
+		protect(plan.Protected), timeouts(plan.Timeouts), pulumi.DeleteBeforeReplace(true), pulumi.IgnoreChanges(ignored))
 	if err != nil {
 		return err
 	}

@@ -45,6 +45,7 @@ func findCluster(ctx *pulumi.Context, parent pulumi.Resource, plan *config.Exist
 			GatewayAPI:       first(c.GatewayApiConfigs).Channel == gatewayChannel && !first(addons.HttpLoadBalancings).Disabled,
 			GCSFuse:          first(addons.GcsFuseCsiDriverConfigs).Enabled,
 			Filestore:        first(addons.GcpFilestoreCsiDriverConfigs).Enabled,
+			BetaAPIs:         first(c.EnableK8sBetaApis).EnabledApis,
 			Prometheus:       first(first(c.MonitoringConfigs).ManagedPrometheuses).Enabled,
 		},
 	}

@@ -38,14 +38,14 @@ func (c *GKECluster) createAccount(ctx *pulumi.Context, name string, plan config
 
 // createWorkloadIdentities comes after the cluster: in a new project, IAM knows no Kubernetes
 // account until the first cluster has made the identity pool.
-func (c *GKECluster) createWorkloadIdentities(ctx *pulumi.Context, name string) error {
+func (c *GKECluster) createWorkloadIdentities(ctx *pulumi.Context, name string) ([]pulumi.Resource, error) {
 	after := slices.Clone(c.Ready)
 	var grants []config.Grant
 	for _, identity := range c.plan.WorkloadIdentities {
 		id := identity.Namespace + "/" + identity.Name
 		account, err := c.createAccount(ctx, name+"-"+id, identity.Account, id+" in "+c.plan.ClusterName)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if account != nil {
 			after = append(after, account)
@@ -53,8 +53,5 @@ func (c *GKECluster) createWorkloadIdentities(ctx *pulumi.Context, name string) 
 		grants = append(append(grants, identity.Account.Grants...), identity.Binding)
 	}
 	grants = slices.DeleteFunc(grants, func(g config.Grant) bool { return slices.Contains(c.plan.NodeAccount.Grants, g) })
-
-	var err error
-	c.IdentitiesReady, err = grant(ctx, c, name, c.plan.Scope, grants, pulumi.DependsOn(after))
-	return err
+	return grant(ctx, c, name, c.plan.Scope, grants, pulumi.DependsOn(after))
 }

@@ -25,7 +25,7 @@ type Network struct {
 	GPUNetworks GPUNetworks
 	// Ready is what a cluster needs.
 	Ready []pulumi.Resource
-	// Egress is what nodes need besides: NAT and firewall rules.
+	// Egress is what nodes need besides: NAT, firewall rules and the extra networks.
 	Egress []pulumi.Resource
 	// LoadBalancing is what a gateway needs: the proxy-only subnet and its firewall rule.
 	LoadBalancing []pulumi.Resource
@@ -50,6 +50,7 @@ func NewNetwork(ctx *pulumi.Context, name string, args *NetworkArgs, opts ...pul
 	}
 	for _, step := range []func(*pulumi.Context, string) error{
 		n.findExisting, n.enableAPIs, n.createVPC, n.shareVPC, n.createProxySubnet, n.createNAT, n.createFirewall, n.createGPUNetworks,
+		n.createExtraNetworks,
 	} {
 		if err := step(ctx, name); err != nil {
 			return nil, err

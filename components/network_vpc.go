@@ -89,6 +89,18 @@ func (n *Network) createProxySubnet(ctx *pulumi.Context, name string) (err error
 	return err
 }
 
+// createExtraNetworks makes them as GPU networks are made, and lists them among those.
+func (n *Network) createExtraNetworks(ctx *pulumi.Context, name string) error {
+	before := len(n.GPUNetworks.Ready)
+	for _, extra := range n.plan.ExtraNetworks {
+		if err := n.createFabric(ctx, name+"-extra-", extra, nil); err != nil {
+			return fmt.Errorf("extra network %s: %w", extra.Role, err)
+		}
+	}
+	n.Egress = append(n.Egress, n.GPUNetworks.Ready[before:]...)
+	return nil
+}
+
 func (n *Network) createNAT(ctx *pulumi.Context, name string) (err error) {
 	plan := n.plan.NAT
 	if plan == nil {

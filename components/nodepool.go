@@ -1,6 +1,8 @@
 package components
 
 import (
+	"slices"
+
 	"github.com/pulumi/pulumi-gcp/sdk/v7/go/gcp/container"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -34,6 +36,7 @@ func (t NodeTarget) poolArgs(plan config.NodePoolPlan) (*container.NodePoolArgs,
 			Strategy: pulumi.String("SURGE"), MaxSurge: pulumi.Int(plan.MaxSurge), MaxUnavailable: pulumi.Int(plan.MaxUnavailable),
 		},
 	}
+	attachNICs(args, plan.ExtraNICs)
 	if !plan.Autoscaled {
 		args.NodeCount = pulumi.Int(plan.NodesPerZone())
 		return args, node
@@ -48,11 +51,25 @@ func (t NodeTarget) poolArgs(plan config.NodePoolPlan) (*container.NodePoolArgs,
 	return args, node
 }
 
+// attachNICs gives each node these interfaces after its first.
+func attachNICs(args *container.NodePoolArgs, nics []config.NIC) {
+	if len(nics) == 0 {
+		return
+	}
+	var networks container.NodePoolNetworkConfigAdditionalNodeNetworkConfigArray
+	for _, nic := range nics {
+		networks = append(networks, container.NodePoolNetworkConfigAdditionalNodeNetworkConfigArgs{
+			Network: pulumi.String(nic.VPC), Subnetwork: pulumi.String(nic.Subnet),
+		})
+	}
+	args.NetworkConfig = &container.NodePoolNetworkConfigArgs{AdditionalNodeNetworkConfigs: networks}
+}
+
 var taintEffects = map[string]string{"NoSchedule": "NO_SCHEDULE", "PreferNoSchedule": "PREFER_NO_SCHEDULE", "NoExecute": "NO_EXECUTE"}
 
 func (t NodeTarget) nodeConfig(plan config.NodePoolPlan) *container.NodePoolNodeConfigArgs {
 	var taints container.NodePoolNodeConfigTaintArray
-	for _, taint := range plan.Taints {
+	for _, taint := range slices.Concat(plan.Taints, plan.StartupTaints) {
 		taints = append(taints, container.NodePoolNodeConfigTaintArgs{
 			Key: pulumi.String(taint.Key), Value: pulumi.String(taint.Value), Effect: pulumi.String(taintEffects[taint.Effect]),
 		})
@@ -60,6 +77,7 @@ func (t NodeTarget) nodeConfig(plan config.NodePoolPlan) *container.NodePoolNode
 	node := &container.NodePoolNodeConfigArgs{
 		MachineType:    pulumi.String(plan.MachineType),
 		Spot:           pulumi.Bool(plan.Spot),
+		Gvnic:          &container.NodePoolNodeConfigGvnicArgs{Enabled: pulumi.Bool(true)}, // newer machines have no other NIC
 		ImageType:      pulumi.String(plan.ImageType),
 		DiskType:       optionalString(plan.DiskType),
 		DiskSizeGb:     pulumi.Int(plan.DiskSizeGB),

@@ -81,6 +81,7 @@ type ClusterPlan struct {
 
 	ReleaseChannel string // as GKE's API spells it, like the other choices here
 	Version        string
+	BetaAPIs       []string
 	Maintenance    MaintenancePlan
 
 	PodRangeName     string
@@ -123,7 +124,8 @@ func planCluster(s *Stack, p *Plan, r *report) {
 		NodeScopes:  c.NodeAccount.scopes(),
 	}
 	p.checkZones(at.field("zones"), c.Zones)
-	plan.WorkloadIdentities = planWorkloadIdentities(at.field("workloadIdentities"), c.WorkloadIdentities, p, plan.NodeAccount)
+	s.Network.requireForExtraNetworks(r.key(networkKey).field("extraNetworks"), &p.needs)
+	plan.WorkloadIdentities = planWorkloadIdentities(at.field("workloadIdentities"), c, p)
 	plan.SystemPool, plan.CPUPools = planCPUPools(s, p, at)
 	plan.Access.AuthCommand = c.authCommand(at)
 	freeze := planFreeze(at.field("freezeUntil"), c, p)
@@ -154,11 +156,15 @@ func (c Cluster) planControlPlane(at key, p *Plan, plan *ClusterPlan) {
 	if c.channel() == noChannel {
 		plan.ReleaseChannel = "UNSPECIFIED"
 	}
-	if version := checkGKEVersion(at.field("version"), c.Version); len(version) > 2 {
+	version := checkGKEVersion(at.field("version"), c.Version)
+	if len(version) > 2 {
 		at.field("version").warn(c.Version, "GKE withdraws patch versions within months, and a cluster can then no longer be created from this file",
 			"state the minor version alone")
 	}
 	checkVersionNeeds(at.field("version"), c.Version, p.needs.versions)
+	if p.needs.has(featureDynamicResources) && version != nil && !version.servesDynamicResources() {
+		plan.BetaAPIs = dynamicResourceAPIs()
+	}
 
 	plan.DataplaneV2, plan.BareMetal = c.planDataplane(at.field("dataplane"), p.needs), p.needs.has(featureBareMetal)
 	plan.Addons = c.Addons.plan(at.field("addons"), p.needs, plan.DataplaneV2)
@@ -198,7 +204,7 @@ func (c Cluster) zones() []string {
 // Pools are the system pool, if there is one, and the other CPU pools.
 func (p ClusterPlan) Pools() []NodePoolPlan {
 	if p.SystemPool == nil {
-		return p.CPUPools
+		return slices.Clone(p.CPUPools)
 	}
 	return append([]NodePoolPlan{*p.SystemPool}, p.CPUPools...)
 }

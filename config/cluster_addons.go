@@ -84,13 +84,13 @@ func (c Cluster) planDataplane(at key, n needs) bool {
 	switch {
 	case wantsLegacy && i >= 0:
 		cilium.fail(nil, fmt.Sprintf("this replaces Dataplane V2, and %s needs %s", n.features[wantV2[i]].path, wantV2[i]),
-			"remove it, or set gpuDirect to false on the pools")
+			"remove it, or what needs that; a GPU pool takes gpuDirect: false")
 	case wantsLegacy && !legacy:
 		cilium.fail(nil, "this replaces Dataplane V2, which the cluster has unless told otherwise",
 			"set gkegpu:cluster.dataplane to legacy; that replaces a cluster which already exists")
 	case legacy && i >= 0:
 		at.fail(c.Dataplane, fmt.Sprintf("%s needs %s, which the legacy dataplane lacks", n.features[wantV2[i]].path, wantV2[i]),
-			"remove this key, or set gpuDirect to false on the pools")
+			"remove this key, or what needs that; a GPU pool takes gpuDirect: false")
 	}
 	return !legacy
 }

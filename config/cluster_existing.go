@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gkegpu/gkegpu/internal/names"
@@ -48,6 +49,7 @@ type FoundCluster struct {
 	GCSFuse          bool
 	Filestore        bool
 	Prometheus       bool
+	BetaAPIs         []string
 	Exclusions       []ExclusionPlan
 	Pools            []FoundPool
 }
@@ -83,6 +85,9 @@ func (e *ExistingClusterPlan) expect(p *Plan) {
 		e.hasCPUPool = e.hasCPUPool || len(group.Taints) == 0
 	}
 	e.planned = p.Cluster.Pools()
+	for _, pool := range p.GPUPools {
+		e.planned = append(e.planned, pool.NodePoolPlan)
+	}
 }
 
 // refuseAllBut refuses every setting of a section that is set and not among the allowed.
@@ -124,6 +129,7 @@ func (e *ExistingClusterPlan) Check(found FoundCluster) error {
 
 func (e *ExistingClusterPlan) checkFeatures(r *report, found FoundCluster) {
 	const fixed = "use another cluster, since this is fixed when one is created"
+	version := parseGKEVersion(found.Version)
 	offers := map[feature]struct {
 		has bool
 		fix string
@@ -136,6 +142,10 @@ func (e *ExistingClusterPlan) checkFeatures(r *report, found FoundCluster) {
 			found.DataplaneV2 || found.Calico || e.needs.has(featureLegacyDataplane),
 			e.update("--update-addons=NetworkPolicy=ENABLED") + ", then again with --enable-network-policy",
 		},
+		featureDynamicResources: {
+			version.servesDynamicResources() || slices.Contains(found.BetaAPIs, dynamicResourceAPIs()[0]),
+			"upgrade it to 1.34, or " + e.update("--enable-kubernetes-unstable-apis="+strings.Join(dynamicResourceAPIs(), ",")),
+		},
 		featureGatewayAPI: {found.GatewayAPI, e.update("--gateway-api=standard") + ", with the HttpLoadBalancing add-on on"},
 		featureGCSFuse:    {found.GCSFuse, e.update("--update-addons=GcsFuseCsiDriver=ENABLED")},
 		featureFilestore:  {found.Filestore, e.update("--update-addons=GcpFilestoreCsiDriver=ENABLED")},
@@ -146,7 +156,6 @@ func (e *ExistingClusterPlan) checkFeatures(r *report, found FoundCluster) {
 			r.key(by.path).fail(nil, fmt.Sprintf("this needs %s, which the cluster %s lacks", f, e.Name), offers[f].fix)
 		}
 	}
-	version := parseGKEVersion(found.Version)
 	for _, need := range e.needs.versions {
 		if floor, unmet := need.unmetBy(version); unmet {
 			r.key(need.by.path).fail(nil, fmt.Sprintf("%s needs GKE %s or later, and the cluster %s runs %s", need.what, floor, e.Name, found.Version),

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/gkegpu/gkegpu/internal/names"
@@ -49,7 +50,11 @@ type WorkloadIdentityPlan struct {
 	Binding   Grant
 }
 
-const scopePrefix = "https://www.googleapis.com/auth/"
+const (
+	scopePrefix  = "https://www.googleapis.com/auth/"
+	nodesPurpose = "nodes"
+	asNode       = "node"
+)
 
 func (a NodeAccount) scopes() []string {
 	if len(a.Scopes) == 0 {
@@ -68,26 +73,39 @@ func (a NodeAccount) plan(at key, scope Scope) AccountPlan {
 	if a.Email == "" {
 		roles = slices.Concat(roles, []string{"roles/container.defaultNodeServiceAccount", "roles/artifactregistry.reader"})
 	}
-	return scope.planAccount(at, a.Email, roles, "nodes")
+	return scope.planAccount(at, a.Email, roles, nodesPurpose)
 }
 
 // planAccount uses the account at email, or else plans a new one that is named after its purpose.
 func (s Scope) planAccount(at key, email string, roles []string, purpose ...string) AccountPlan {
 	checkAccount(at.field("email"), email)
-	account := AccountPlan{Email: email}
-	if email == "" {
-		account.ID = s.cloudName(names.MaxAccount, purpose...)
-		account.Email = s.accountEmail(account.ID)
-	}
+	account := s.account(email, purpose...)
 	account.Grants = projectGrants(at.field("roles"), account.Email, roles)
 	return account
 }
 
-func planWorkloadIdentities(at key, identities []WorkloadIdentity, p *Plan, node AccountPlan) []WorkloadIdentityPlan {
+func (s Scope) account(email string, purpose ...string) AccountPlan {
+	if email != "" {
+		return AccountPlan{Email: email}
+	}
+	id := s.cloudName(names.MaxAccount, purpose...)
+	return AccountPlan{ID: id, Email: s.accountEmail(id)}
+}
+
+func (w WorkloadIdentity) namespace() string { return cmp.Or(w.Namespace, corev1.NamespaceDefault) }
+
+func (w WorkloadIdentity) account(scope Scope, nodes NodeAccount) AccountPlan {
+	if w.Email == asNode {
+		return AccountPlan{Email: scope.account(nodes.Email, nodesPurpose).Email}
+	}
+	return scope.account(w.Email, w.Name, w.namespace())
+}
+
+func planWorkloadIdentities(at key, c Cluster, p *Plan) []WorkloadIdentityPlan {
 	var plans []WorkloadIdentityPlan
 	seen := map[[2]string]bool{}
-	for i, identity := range identities {
-		at, name, namespace := at.index(i), identity.Name, cmp.Or(identity.Namespace, "default")
+	for i, identity := range c.WorkloadIdentities {
+		at, name, namespace := at.index(i), identity.Name, identity.namespace()
 		checkName(at.field("name"), name, names.MaxLabel)
 		if len(validation.IsDNS1123Label(namespace)) > 0 {
 			at.field("namespace").fail(namespace, "this is not the name of a namespace", "use at most 63 lower-case letters, digits and inner hyphens")
@@ -97,12 +115,11 @@ func planWorkloadIdentities(at key, identities []WorkloadIdentity, p *Plan, node
 		}
 		seen[[2]string{namespace, name}] = true
 
-		var account AccountPlan
-		if identity.Email == "node" {
-			account = AccountPlan{Email: node.Email, Grants: projectGrants(at.field("roles"), node.Email, identity.Roles)}
-		} else {
-			account = p.planAccount(at, identity.Email, identity.Roles, name, namespace)
+		if identity.Email != asNode {
+			checkAccount(at.field("email"), identity.Email)
 		}
+		account := identity.account(p.Scope, c.NodeAccount)
+		account.Grants = projectGrants(at.field("roles"), account.Email, identity.Roles)
 		plans = append(plans, WorkloadIdentityPlan{Name: name, Namespace: namespace, Account: account, Binding: Grant{
 			On: OnServiceAccount, Resource: account.Email, Role: "roles/iam.workloadIdentityUser", Member: p.workloadMember(namespace, name),
 		}})

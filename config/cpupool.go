@@ -135,7 +135,7 @@ func lookupCPUMachine(at key, name string) machines.CPUMachine {
 }
 
 func checkCPUDisks(at key, pool NodePoolPlan, machine machines.CPUMachine) {
-	if machine.Known && knownDiskType(pool.DiskType) && !slices.Contains(machine.BootDisks, pool.DiskType) {
+	if machine.Known && !at.refusedField("diskType") && !slices.Contains(machine.BootDisks, pool.DiskType) {
 		at.field("diskType").fail(pool.DiskType, pool.MachineType+" does not boot from this type of disk", "use "+strings.Join(machine.BootDisks, " or "))
 	}
 	switch {
@@ -145,12 +145,6 @@ func checkCPUDisks(at key, pool NodePoolPlan, machine machines.CPUMachine) {
 		// Left unstated, the disks that GKE reports would replace the pool at the next update.
 		at.field("localSsds").fail(nil, fmt.Sprintf("%s always has local SSDs", pool.MachineType), "set it to the number that Google lists for this type")
 	}
-}
-
-// knownDiskType is false for what the enum tag has already refused.
-func knownDiskType(name string) bool {
-	field, _ := reflect.TypeFor[NodeSettings]().FieldByName("DiskType")
-	return slices.Contains(setting{StructField: field}.choices(), name)
 }
 
 func checkNotThrowaway(at key, name string) {

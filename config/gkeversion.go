@@ -26,6 +26,14 @@ func parseGKEVersion(text string) gkeVersion {
 
 func (v gkeVersion) minor() int { return v[1] }
 
+// servesDynamicResources is false where the cluster has to be told to serve dynamicResourceAPIs.
+func (v gkeVersion) servesDynamicResources() bool { return !v.before(gkeVersion{1, 34}) }
+
+func dynamicResourceAPIs() []string {
+	const beta = "resource.k8s.io/v1beta1/"
+	return []string{beta + "deviceclasses", beta + "resourceclaims", beta + "resourceclaimtemplates", beta + "resourceslices"}
+}
+
 // before compares the numbers that both versions state.
 func (v gkeVersion) before(other gkeVersion) bool {
 	stated := min(len(v), len(other))

@@ -36,6 +36,8 @@ type Network struct {
 	// GPURange is a /12 to /16 from which the subnets of the GPU networks are cut. Unset, it is
 	// 10.112.0.0/12, or another private range where the node, pod or service range overlaps that.
 	GPURange string `json:"gpuRange,omitzero"`
+	// ExtraNetworks are further VPCs that pools can attach to.
+	ExtraNetworks []ExtraNetwork `json:"extraNetworks,omitzero"`
 	// NAT is how private nodes reach the internet.
 	NAT NAT `json:"nat,omitzero"`
 	// Firewall is the rules beyond those that GKE makes itself.
@@ -89,6 +91,8 @@ type NetworkPlan struct {
 	ServiceRange      netip.Prefix
 	ControlPlaneRange netip.Prefix
 	ProxyRange        netip.Prefix
+	// ExtraNetworks are the VPCs to create for the setting of that name.
+	ExtraNetworks []FabricPlan
 	// Addresses is how much of the node and pod ranges the stack takes at its largest.
 	Addresses []AddressUse
 
@@ -135,12 +139,16 @@ func planNetwork(s *Stack, p *Plan, r *report) {
 	}
 	n.planRanges(at, plan)
 	plan.Fabrics = n.planFabrics(at, p)
+	plan.ExtraNetworks = n.planExtraNetworks(at.field("extraNetworks"), p)
 	p.Cluster.Access.ControlPlaneRange = plan.ControlPlaneRange
 	if plan.Cluster != nil {
 		plan.Cluster.expect(p)
 	}
 
 	plan.NAT = n.NAT.plan(at.field("nat"), *plan)
+	if plan.NAT == nil && plan.privateNodes {
+		warnOfEgress(at.field("nat"), p)
+	}
 	plan.demand = demandOf(p)
 	plan.checkAddresses(at)
 }

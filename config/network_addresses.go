@@ -91,6 +91,9 @@ func (p *NetworkPlan) checkAddresses(at key) {
 	}
 }
 
+// prefixFor is the length of the smallest range with that many addresses.
+func prefixFor(addresses int) int { return max(32-bits.Len(uint(addresses-1)), 0) }
+
 // rangeUse is a demand on one range, and the words for it.
 type rangeUse struct {
 	name     string
@@ -107,14 +110,13 @@ func (u rangeUse) check(at key) AddressUse {
 		return use
 	}
 	use.Range, use.Available = u.in.String(), 1<<(32-u.in.Bits())-u.overhead
-	prefixFor := func(addresses int) int { return max(32-bits.Len(uint(addresses+u.overhead-1)), 0) }
 	switch {
 	case u.needed > use.Available:
 		at.fail(use.Range, fmt.Sprintf("this has %d addresses for %s, and %d are needed: %s", use.Available, u.name, u.needed, u.why),
-			fmt.Sprintf("use a /%d or larger, or lower %s", prefixFor(u.needed), u.or))
+			fmt.Sprintf("use a /%d or larger, or lower %s", prefixFor(u.needed+u.overhead), u.or))
 	case u.needed+u.later > use.Available:
 		at.warn(use.Range, fmt.Sprintf("with nodes of %d vCPUs, auto-provisioning would run out of addresses for %s before it reaches its limit", provisionedCPUs, u.name),
-			fmt.Sprintf("use a /%d or larger, or lower gkegpu:cluster.autoProvisioning.cpu.max", prefixFor(u.needed+u.later)))
+			fmt.Sprintf("use a /%d or larger, or lower gkegpu:cluster.autoProvisioning.cpu.max", prefixFor(u.needed+u.later+u.overhead)))
 	}
 	return use
 }

@@ -112,8 +112,19 @@ func (p NetworkPlan) In(found FoundNetwork) (NetworkPlan, error) {
 	} else if found.ProxyRange != p.ProxyRange {
 		at.field("proxyRange").fail(p.ProxyRange.String(), fmt.Sprintf("the subnet %s has another range", p.ProxySubnet), "set it to "+found.ProxyRange.String())
 	}
+	checkFabricsApart(at.field("gpuRange"), p.Fabrics, inUse)
+	checkFabricsApart(at.field("extraNetworks"), p.ExtraNetworks, inUse)
 	p.checkAddresses(at)
 	return p, r.errors.orNil()
+}
+
+// checkFabricsApart stops at the first overlap, since one setting decides all the subnets.
+func checkFabricsApart(at key, fabrics []FabricPlan, inUse []namedRange) {
+	for _, subnet := range subnetsOf(fabrics) {
+		if !checkApart(at, subnet.Prefix, inUse) {
+			return
+		}
+	}
 }
 
 func (p NetworkPlan) checkSubnet(at key, found FoundNetwork) {

@@ -49,9 +49,6 @@ func (n Network) planRanges(at key, plan *NetworkPlan) {
 	if docker := netip.MustParsePrefix("172.17.0.0/16"); plan.ControlPlaneRange.Overlaps(docker) {
 		at.field("controlPlaneRange").fail(n.ControlPlaneRange, "GKE keeps "+docker.String()+" from the control plane", "use another, such as 172.16.0.32/28")
 	}
-	if gpu, err := netip.ParsePrefix(n.GPURange); err == nil {
-		taken = append(taken, namedRange{gpu, "gpuRange"})
-	}
 
 	for _, s := range settings {
 		if s.text != "" || !s.wanted {

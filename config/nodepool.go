@@ -49,6 +49,9 @@ type NodeSettings struct {
 	MaxUnavailable *int `json:"maxUnavailable,omitzero"`
 	// ServiceAccount is the address of an existing account for these nodes. Unset, it is the cluster's node account.
 	ServiceAccount string `json:"serviceAccount,omitzero"`
+	// ExtraNetworks are entries of gkegpu:network.extraNetworks, whose VPCs each node attaches to. A
+	// change replaces the pool.
+	ExtraNetworks []string `json:"extraNetworks,omitzero"`
 	// Timeouts bound the pool's operations.
 	Timeouts Timeouts `json:"timeouts,omitzero"`
 	// DeletionProtection refuses to delete or replace the pool. Unset, it is the cluster's.
@@ -72,7 +75,10 @@ type NodePoolPlan struct {
 	LocalSSDs  int
 	NodeLabels map[string]string // less those that GKE adds
 	Taints     []Taint           // likewise
-	MaxPods    int
+	// StartupTaints are taken off each node by its network plugin, so no pod has to tolerate them.
+	StartupTaints []Taint
+	MaxPods       int
+	ExtraNICs     []NIC
 
 	SecureBoot     bool
 	ServiceAccount string // empty for the cluster's node account
@@ -114,7 +120,11 @@ func (n NodeSettings) plan(s *Stack, at key, pool NodePoolPlan) NodePoolPlan {
 	pool.LocalSSDs = valueOr(n.LocalSSDs, pool.LocalSSDs)
 	pool.MaxPods = between(at.field("maxPodsPerNode"), n.MaxPodsPerNode, minPodsPerNode, maxPodsPerNode, s.Cluster.maxPods())
 	pool.NodeLabels = pool.mergeLabels(at.field("labels"), n.Labels)
-	pool.Taints = mergeTaints(at.field("taints"), pool.Taints, n.Taints)
+	pool.StartupTaints = s.Workloads.nodeTaints()
+	pool.Taints = slices.DeleteFunc(mergeTaints(at.field("taints"), pool.Taints, n.Taints), func(taint Taint) bool {
+		return slices.ContainsFunc(pool.StartupTaints, func(startup Taint) bool { return startup.Key == taint.Key })
+	})
+	pool.ExtraNICs = s.Network.attachExtraNetworks(at.field("extraNetworks"), n.ExtraNetworks, pool)
 
 	checkAccount(at.field("serviceAccount"), n.ServiceAccount)
 	pool.ServiceAccount = n.ServiceAccount

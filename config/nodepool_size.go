@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"slices"
 )
 
 const (
@@ -17,6 +18,7 @@ func (n NodeSettings) planSize(at key, pool *NodePoolPlan) {
 	pool.Autoscaled, pool.MinNodes, pool.MaxNodes = n.Nodes == nil, 0, 0
 
 	switch {
+	case slices.ContainsFunc([]string{"zones", "nodes", "minNodes", "maxNodes"}, at.refusedField):
 	case n.Nodes != nil && (n.MinNodes != nil || n.MaxNodes != nil):
 		at.field("nodes").fail(*n.Nodes, "a fixed size would fight the autoscaler that minNodes and maxNodes turn on",
 			"keep either nodes, or minNodes and maxNodes")
@@ -57,8 +59,12 @@ func (p NodePoolPlan) checkTotal(at key, total, least int) bool {
 func (p NodePoolPlan) checkEven(at key, total int) bool {
 	zones := p.zoneCount()
 	if spare := total % zones; spare != 0 {
+		sizes := fmt.Sprint(total - spare + zones)
+		if total > zones {
+			sizes = fmt.Sprint(total-spare, " or ", sizes)
+		}
 		at.fail(total, fmt.Sprintf("this is a total, and GKE puts the same number of nodes in each of the pool's %d zones", zones),
-			fmt.Sprintf("use %d or %d, or change the pool's zones", total-spare, total-spare+zones))
+			"use "+sizes+", or change the pool's zones")
 		return false
 	}
 	return true

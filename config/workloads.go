@@ -36,6 +36,7 @@ func planWorkloads(s *Stack, p *Plan, r *report) {
 	w.addJobSet(controllerSize(p))
 	w.addLeaderWorkerSet()
 	w.addNodeSoftware()
+	w.add(r.key(clusterKey))(clusterSet(s, p))
 }
 
 // add takes a rendered set of ours into the plan. An error in rendering is reported at the key.

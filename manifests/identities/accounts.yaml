@@ -1,0 +1,17 @@
+{{- range .Namespaces }}
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: {{ json . }}
+{{- end }}
+{{- range .Accounts }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ json .Name }}
+  namespace: {{ json .Namespace }}
+  annotations:
+    iam.gke.io/gcp-service-account: {{ json .Email }}
+{{- end }}
