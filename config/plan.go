@@ -40,6 +40,7 @@ func (s *Stack) Resolve() (*Plan, error) {
 	planCluster(s, p, r)
 	planNetwork(s, p, r)
 	planGatewayAccess(p, r)
+	checkScheduling(p, r)
 
 	if len(r.errors) > 0 {
 		slices.SortStableFunc(r.errors, func(a, b Problem) int {
