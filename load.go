@@ -7,6 +7,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/gkegpu/gkegpu/components"
 	"github.com/gkegpu/gkegpu/config"
 )
 
@@ -21,6 +22,9 @@ func loadPlan(ctx *pulumi.Context) (*config.Stack, *config.Plan, error) {
 	if err == nil && len(plan.Placeholders) > 0 {
 		err = plan.Placeholders
 	}
+	if err == nil {
+		err = stack.Secrets.Verify()
+	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("nothing was changed, because of the stack's settings:\n%w", err)
 	}
@@ -29,7 +33,7 @@ func loadPlan(ctx *pulumi.Context) (*config.Stack, *config.Plan, error) {
 			return nil, nil, err
 		}
 	}
-	return stack, plan, nil
+	return stack, plan, components.CheckAuthCommand(plan.Cluster)
 }
 
 // engineValues lists every key. The SDK looks keys up by name only, which would hide a misspelt one.

@@ -127,7 +127,9 @@ var decoration = regexp.MustCompile(`^.*:|[-_]`)
 
 func nearest(name string, valid []string) (string, bool) {
 	const closeEnough = 0.6
-	plain := func(s string) string { return decoration.ReplaceAllString(strings.ToLower(fmt.Sprintf("%.80s", s)), "") }
+	plain := func(s string) string {
+		return decoration.ReplaceAllString(strings.ToLower(fmt.Sprintf("%.80s", s)), "")
+	}
 	best, bestScore := "", 0.0
 	for _, candidate := range valid {
 		if score := levenshtein.Match(plain(name), plain(candidate), nil); score > bestScore {
