@@ -280,11 +280,7 @@ gkegpu:gpuPools:
 	long := strings.Repeat("research-", 8)
 	owners := map[string]string{}
 	for _, name := range []string{"a", "A", "a-vpc", "a-nodes", "a-shadow", "a.b", "a_b", "a-b", long + "one", long + "two"} {
-		text := "config:" + strings.ReplaceAll("\ngcp:project: test-project\ngcp:region: us-central1"+settings, "\n", "\n  ")
-		stack, err := config.Parse("Pulumi."+name+".yaml", []byte(text))
-		require.NoError(t, err)
-		stack.Name = name
-		plan, err := stack.Resolve()
+		plan, err := stackNamed(t, name, settings).Resolve()
 		require.NoError(t, err)
 		built := tryInfrastructure(plan, nil)
 		require.NoError(t, built.err)

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -17,6 +18,15 @@ import (
 // clusterWith is a cluster section that has an authorized network and these keys.
 func clusterWith(keys string) string {
 	return "gkegpu:cluster: {authorizedNetworks: [203.0.113.0/24], " + keys + "}\n"
+}
+
+// stackNamed parses a stack from its top-level keys, written at the left margin.
+func stackNamed(t *testing.T, name, settings string) *config.Stack {
+	t.Helper()
+	settings = "\ngcp:project: test-project\ngcp:region: us-central1\n" + settings
+	stack, err := config.Parse("Pulumi."+name+".yaml", []byte("config:"+strings.ReplaceAll(settings, "\n", "\n  ")))
+	require.NoError(t, err)
+	return stack
 }
 
 // installCommands leaves only these commands on the PATH. Nothing runs them.
