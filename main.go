@@ -17,6 +17,9 @@ func deploy(ctx *pulumi.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := components.CheckCapacity(ctx, plan); err != nil {
+		return err
+	}
 	guard, err := components.NewDeletionGuard(ctx)
 	if err != nil {
 		return err
@@ -39,7 +42,7 @@ func deploy(ctx *pulumi.Context) error {
 		manifests.SystemPool:  cluster.SystemReady,
 		manifests.GPUNetworks: network.GPUNetworks.Ready,
 	}
-	pools := pulumi.Map{}
+	var pools []*components.GPUPool
 	for _, poolPlan := range plan.GPUPools {
 		pool, err := components.NewGPUPool(ctx, "pool-"+poolPlan.Name, &components.GPUPoolArgs{
 			Plan: poolPlan, Cluster: cluster.Nodes, Networks: network.GPUNetworks,
@@ -48,7 +51,7 @@ func deploy(ctx *pulumi.Context) error {
 			return err
 		}
 		ready[manifests.PoolRef(poolPlan.Name)] = pool.Ready
-		pools[poolPlan.Name] = pool.Outputs()
+		pools = append(pools, pool)
 	}
 
 	workloads, err := components.NewWorkloadComponents(ctx, "workloads", &components.WorkloadComponentsArgs{
@@ -66,7 +69,7 @@ func deploy(ctx *pulumi.Context) error {
 		return err
 	}
 
-	export(ctx, network.Outputs(), cluster.Outputs(), pulumi.Map{"gpuPools": pools}, workloads.Outputs(), inference.Outputs())
+	export(ctx, network.Outputs(), cluster.Outputs(), components.GPUPoolOutputs(pools), workloads.Outputs(), inference.Outputs())
 	return guard.Register(ctx)
 }
 

@@ -1,7 +1,9 @@
 package components
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/pulumi/pulumi-gcp/sdk/v7/go/gcp/compute"
 	"github.com/pulumi/pulumi-gcp/sdk/v7/go/gcp/container"
@@ -84,7 +86,7 @@ func NewGPUPool(ctx *pulumi.Context, name string, args *GPUPoolArgs, opts ...pul
 	return p, ctx.RegisterResourceOutputs(p, p.Outputs())
 }
 
-// Outputs are the component's stack outputs.
+// Outputs are the component's own outputs.
 func (p *GPUPool) Outputs() pulumi.Map {
 	var nodePools pulumi.StringArray
 	for _, pool := range p.NodePools {
@@ -99,11 +101,25 @@ func (p *GPUPool) Outputs() pulumi.Map {
 	}
 }
 
+// GPUPoolOutputs are the stack outputs of all pools: gpuPools by name, and ncclTest, which holds the
+// test of each pool that has one.
+func GPUPoolOutputs(pools []*GPUPool) pulumi.Map {
+	byName, tests := pulumi.Map{}, ""
+	for _, pool := range slices.SortedFunc(slices.Values(pools), func(a, b *GPUPool) int { return cmp.Compare(a.plan.Name, b.plan.Name) }) {
+		byName[pool.plan.Name] = pool.Outputs()
+		tests += pool.NCCLTest
+	}
+	outputs := pulumi.Map{"gpuPools": byName}
+	if tests != "" {
+		outputs["ncclTest"] = pulumi.String(tests)
+	}
+	return outputs
+}
+
 func (p *GPUPool) nodePoolArgs(cluster NodeTarget, nodePool config.GPUNodePool) *container.NodePoolArgs {
 	plan := p.plan
 	args, node := cluster.poolArgs(nodePool.NodePoolPlan)
 	node.GuestAccelerators = container.NodePoolNodeConfigGuestAcceleratorArray{accelerator(plan)}
-	node.Gvnic = &container.NodePoolNodeConfigGvnicArgs{Enabled: pulumi.Bool(true)}
 
 	switch {
 	case plan.Capacity == machines.Reservation:
@@ -129,13 +145,7 @@ func (p *GPUPool) nodePoolArgs(cluster NodeTarget, nodePool config.GPUNodePool) 
 	}
 
 	if len(plan.NICs) > 0 {
-		var nics container.NodePoolNetworkConfigAdditionalNodeNetworkConfigArray
-		for _, nic := range plan.NICs {
-			nics = append(nics, container.NodePoolNetworkConfigAdditionalNodeNetworkConfigArgs{
-				Network: pulumi.String(nic.VPC), Subnetwork: pulumi.String(nic.Subnet),
-			})
-		}
-		args.NetworkConfig = &container.NodePoolNetworkConfigArgs{AdditionalNodeNetworkConfigs: nics}
+		attachNICs(args, plan.NICs)
 		// The kernel's TCP buffers are too small to fill these links.
 		node.LinuxNodeConfig = &container.NodePoolNodeConfigLinuxNodeConfigArgs{Sysctls: pulumi.ToStringMap(map[string]string{
 			"net.ipv4.tcp_rmem": "4096 87380 16777216", "net.ipv4.tcp_wmem": "4096 16384 16777216",

@@ -129,7 +129,7 @@ func (g GPUPool) plan(s *Stack, p *Plan, at key) GPUPoolPlan {
 		pool.HugePagesMiB = nodes.AsapdHugePagesMiB
 	}
 
-	pool.NodePoolPlan = g.NodeSettings.plan(s, at, g.defaults(s, p.Scope, pool))
+	pool.NodePoolPlan = g.NodeSettings.plan(s, at, g.defaults(p.Scope, pool))
 	g.checkDisks(pool)
 	g.checkCapacity(pool)
 	g.checkOneZone(pool)
@@ -153,11 +153,11 @@ func (g GPUPool) plan(s *Stack, p *Plan, at key) GPUPoolPlan {
 }
 
 // defaults are what the machine and the capacity imply, for the user's settings to override.
-func (g GPUPool) defaults(s *Stack, scope Scope, pool GPUPoolPlan) NodePoolPlan {
+func (g GPUPool) defaults(scope Scope, pool GPUPoolPlan) NodePoolPlan {
 	base := NodePoolPlan{
 		Scope: scope, Name: g.Name, MachineType: g.MachineType, Zones: slices.Clone(g.Zones),
 		Spot: pool.Capacity == machines.Spot, AutoRepair: !pool.Capacity.Scheduled(), DiskSizeGB: gpuBootDiskGB,
-		NodeLabels: pool.ownLabels(g.Name), Taints: slices.Concat([]Taint{gpuTaint()}, s.Workloads.nodeTaints()),
+		NodeLabels: pool.ownLabels(g.Name), Taints: []Taint{gpuTaint()},
 	}
 	if m := pool.Machine; m.BootDisks != nil {
 		base.DiskType, base.LocalSSDs = m.BootDisks[0], m.LocalSSDs[0]

@@ -15,5 +15,10 @@ func All() []Proof {
 func ofRunningStack() []Proof {
 	return []Proof{
 		Scheduling(),
+		ScaleFromZero(),
+		NCCLTest(),
+		NodeSoftware(),
+		Racks(),
+		Preemption(),
 	}
 }
