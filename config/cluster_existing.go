@@ -31,6 +31,7 @@ type ExistingClusterPlan struct {
 	hasCPUPool bool
 	freeze     time.Time
 	source     source
+	inference  InferencePlan
 }
 
 // FoundCluster is what a look-up tells of an existing cluster.
@@ -79,7 +80,7 @@ func planExistingCluster(at key, c Cluster, p *Plan, freeze time.Time) *Existing
 
 // expect records what the finished plan asks of the cluster.
 func (e *ExistingClusterPlan) expect(p *Plan) {
-	e.needs = p.needs
+	e.needs, e.inference = p.needs, p.Inference
 	for _, group := range p.nodes {
 		e.pools = append(e.pools, group.Name)
 		e.hasCPUPool = e.hasCPUPool || len(group.Taints) == 0
@@ -115,6 +116,7 @@ func (e *ExistingClusterPlan) Check(found FoundCluster) error {
 	}
 	e.checkFeatures(r, found)
 	e.checkPools(at, found)
+	e.inference.checkExistingPools(r, found)
 
 	frozen := slices.ContainsFunc(found.Exclusions, func(x ExclusionPlan) bool {
 		return x.Scope != "NO_MINOR_UPGRADES" && x.Start.Before(time.Now()) && !x.End.Before(e.freeze)

@@ -17,6 +17,8 @@ import (
 type Inference struct {
 	// Models share one address, and a request's model field chooses among them. With none, nothing is created.
 	Models []Model `json:"models,omitzero"`
+	// ExistingPools are GPU node pools that an existing cluster has already, for models to run on.
+	ExistingPools []ExistingPool `json:"existingPools,omitzero"`
 	// Gateway is the load balancer. Unset, it serves plain HTTP inside the VPC.
 	Gateway Gateway `json:"gateway,omitzero"`
 	// Namespace is created for the serving objects, and deleted with the last model. Unset, it is inference.
@@ -43,7 +45,8 @@ type InferencePlan struct {
 	// Held is what serving takes at most, by GPU pool. Kueue is not promised it as well.
 	Held map[string]corev1.ResourceList
 
-	site serving.Site
+	site          serving.Site
+	existingPools []ExistingPool
 }
 
 const (
@@ -59,8 +62,9 @@ func planInference(s *Stack, p *Plan, r *report) {
 	*plan = InferencePlan{
 		Scope: p.Scope, Namespace: cmp.Or(settings.Namespace, defaultServingNamespace), APIKeyVersion: settings.APIKeyVersion,
 		Gateway: settings.Gateway.plan(at.field("gateway"), s.Secrets, p.Scope),
-		Grants:  map[manifests.Ref][]Grant{},
+		Grants:  map[manifests.Ref][]Grant{}, existingPools: settings.ExistingPools,
 	}
+	pools := settings.servingPools(at.field("existingPools"), s, p)
 	settings.check(at, s.Secrets)
 	if len(settings.Models) == 0 || len(settings.Models) > maxModels {
 		return
@@ -68,7 +72,7 @@ func planInference(s *Stack, p *Plan, r *report) {
 
 	var served []*servedModel
 	for i, m := range settings.Models {
-		served = append(served, m.plan(at.field("models").index(i), s, p))
+		served = append(served, m.plan(at.field("models").index(i), s.Secrets, plan, pools))
 	}
 	slices.SortStableFunc(served, func(a, b *servedModel) int { return cmp.Compare(a.Name, b.Name) })
 	routeModels(served)
@@ -107,7 +111,7 @@ func planGatewayAccess(p *Plan, r *report) {
 
 func (p *InferencePlan) add(at key, objects []manifests.Object, err error) {
 	if err != nil {
-		at.fail(nil, "the serving objects cannot be made: "+err.Error(), "remove control characters from the models' settings")
+		at.fail(nil, "the serving objects cannot be made: "+err.Error(), "correct the settings under this key")
 	}
 	p.Objects = append(p.Objects, objects...)
 }

@@ -23,7 +23,7 @@ type Model struct {
 	// Weights is a gs:// folder with a copy of the model, which is streamed from there and takes no
 	// disk. Unset, each pod downloads the model from Hugging Face.
 	Weights string `json:"weights,omitzero"`
-	// Pool is the GPU pool to run on. It may be left out when there is only one.
+	// Pool is the GPU pool to run on, from gpuPools or existingPools. It may be left out when there is only one.
 	Pool string `json:"pool,omitzero"`
 	// GPUs is the size of one replica. More than a node has makes a replica span whole nodes. Unset,
 	// it is the fewest that hold the model, which must then be a known one.
@@ -135,13 +135,13 @@ const (
 )
 
 // plan checks one model's own settings, and builds its pod if they allow.
-func (m Model) plan(at key, s *Stack, p *Plan) *servedModel {
+func (m Model) plan(at key, secrets Secrets, p *InferencePlan, pools []GPUPoolPlan) *servedModel {
 	model := &servedModel{ModelPlan: ModelPlan{Name: m.Name, Model: m.Model}, at: at, settings: m}
 	if shape, known := models.Lookup(m.Model); known {
 		model.shape = &shape
 	}
 	m.check(at)
-	model.checkAccess(s.Secrets)
+	model.checkAccess(secrets)
 	model.planReplicas()
 	model.picker = m.Picker.over(at.field("picker"), amounts{corev1.ResourceCPU: 500, corev1.ResourceMemory: gibi}).list()
 	model.server = serving.Server{
@@ -153,14 +153,14 @@ func (m Model) plan(at key, s *Stack, p *Plan) *servedModel {
 	if _, inBucket := serving.Bucket(m.Model); !inBucket && m.Model != m.Name {
 		model.server.Names = append(model.server.Names, m.Model)
 	}
-	model.server.HuggingFaceToken = s.HuggingFaceToken != "" && slices.ContainsFunc(model.sources(), onHuggingFace)
+	model.server.HuggingFaceToken = secrets.HuggingFaceToken != "" && slices.ContainsFunc(model.sources(), onHuggingFace)
 
-	model.sized = model.choosePool(p) && model.fit()
+	model.sized = model.choosePool(pools) && model.fit()
 	if model.sized {
 		loading := 20*time.Minute + time.Duration(model.weightsBound()/3)*time.Minute
 		model.server.StartupTimeout = durationBetween(at.field("startupTimeout"), m.StartupTimeout, time.Minute, 24*time.Hour, loading)
 		model.server.Requests = model.requests().list()
-		model.place(p.Inference.Namespace)
+		model.place(p.Namespace)
 	}
 	return model
 }

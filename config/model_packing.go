@@ -77,7 +77,7 @@ type poolRoom struct {
 
 func newPoolRoom(pool *GPUPoolPlan) *poolRoom {
 	room := &poolRoom{held: amounts{}}
-	zones := len(pool.Zones)
+	zones := max(len(pool.Zones), 1)
 	for _, group := range pool.Groups {
 		room.unused = append(room.unused, slices.Repeat([]int{group.MaxNodes / zones}, zones)...)
 	}
@@ -158,7 +158,7 @@ func (m *servedModel) packingLimit(perNode int, scarce corev1.ResourceName) stri
 
 // moreNodes is what the pool must grow by to hold the missing replicas, when each zone has so many empty.
 func (m *servedModel) moreNodes(missing, perNode, empty int) int {
-	zones := len(m.pool.Zones)
+	zones := max(len(m.pool.Zones), 1)
 	perZone := (missing + perNode*zones - 1) / (perNode * zones)
 	return (perZone*m.Nodes - empty) * zones
 }

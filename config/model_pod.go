@@ -16,10 +16,10 @@ import (
 const cacheDisk = 10 * gibi
 
 // choosePool reports whether the model has a pool whose nodes are known.
-func (m *servedModel) choosePool(p *Plan) bool {
+func (m *servedModel) choosePool(pools []GPUPoolPlan) bool {
 	at := m.at.field("pool")
 	var poolNames []string
-	for _, pool := range p.GPUPools {
+	for _, pool := range pools {
 		poolNames = append(poolNames, pool.Name)
 	}
 	if m.Pool = m.settings.Pool; m.Pool == "" && len(poolNames) == 1 {
@@ -36,11 +36,11 @@ func (m *servedModel) choosePool(p *Plan) bool {
 		at.fail(nil, "there is more than one GPU pool", choose("", poolNames))
 		return false
 	case i < 0:
-		at.failChoice(m.Pool, "gkegpu:gpuPools has no such pool", poolNames)
+		at.failChoice(m.Pool, "there is no such GPU pool", poolNames)
 		return false
 	}
-	m.pool = &p.GPUPools[i]
-	return len(m.pool.Groups) > 0 && len(m.pool.Zones) > 0 && m.nodeGPUs() > 0 && m.checkPool(at)
+	m.pool = &pools[i]
+	return len(m.pool.Groups) > 0 && m.nodeGPUs() > 0 && m.checkPool(at)
 }
 
 func (m *servedModel) checkPool(at key) bool {
@@ -106,14 +106,14 @@ func (m *servedModel) place(namespace string) {
 		return
 	}
 
-	if len(m.pool.Zones) > 1 {
-		serving.Gather(&m.pod, corev1.LabelTopologyZone)
+	if m.pool.Machine.RackNodes > 0 {
+		serving.Gather(&m.pod, nodes.NodePoolLabel) // each rack is a node pool
 	} else {
-		serving.Gather(&m.pod, nodes.NodePoolLabel) // one rack, where the pool has racks
+		serving.Gather(&m.pod, corev1.LabelTopologyZone)
 	}
 	if m.pool.Fabric.Transport == "" && m.pool.Machine.Fabric.Transport != "" {
-		m.at.field("pool").warn(m.Pool, "gpuDirect is off there, so the replica's nodes talk over the ordinary network",
-			"turn gpuDirect on for the pool")
+		m.at.field("pool").warn(m.Pool, "the replica's nodes talk over the ordinary network there, which is slow",
+			"use a pool of "+gpuPoolsKey+" with gpuDirect on")
 	}
 	wiring, err := m.pool.Networking(namespace, serving.ServerName(m.Name), &m.pod)
 	if err != nil {

@@ -79,6 +79,8 @@ func (m Model) check(at key) {
 			at.field("env").field(name).fail(nil, "env is stored unencrypted", "remove it, and run: pulumi config set --secret "+secret)
 		} else if !variableName.MatchString(name) {
 			at.field("env").field(name).fail(nil, "this is not a variable's name", "use letters, digits and underscores")
+		} else if strings.ContainsRune(m.Env[name], 0) {
+			at.field("env").field(name).fail(nil, "a variable cannot hold a NUL", "remove that character")
 		}
 	}
 }
@@ -129,6 +131,8 @@ func checkServerArgs(at key, args []string) {
 		case managed:
 			// The option alone, since its value may be a secret.
 			at.index(i).fail(option, "gkegpu sets this option itself", fix)
+		case strings.ContainsRune(arg, 0):
+			at.index(i).fail(arg, "a program's argument cannot hold a NUL", "remove that character")
 		case joined:
 			at.index(i).fail(arg, "vLLM would read the option and its value as one word", "join them with =, or make them two items")
 		case i == 0 && flag == "":

@@ -10,14 +10,13 @@ spec:
     spec:
       serviceAccountName: {{ $name }}
       enableServiceLinks: false
-      terminationGracePeriodSeconds: {{ json .StopSeconds }}
+      terminationGracePeriodSeconds: {{ json .StopSeconds }} # responses stream through the picker
       containers:
         - name: picker
           image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.10.0
           args:
             - {{ json (print "--pool-name=" .Name) }}
             - {{ json (print "--pool-namespace=" .Namespace) }}
-            - --drain-timeout={{ .DrainSeconds }}s # responses stream through the picker
             - --tracing=false
             - --enable-pprof=false
             - --metrics-endpoint-auth=false # the network policy guards them; a token check takes a ClusterRole
