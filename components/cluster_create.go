@@ -71,7 +71,7 @@ func (c *GKECluster) create(ctx *pulumi.Context, name string, network PrimaryNet
 		return err
 	}
 
-	c.Ready = append(c.Ready, c.Cluster)
+	c.Ready, c.Nodes.PublicNodes = append(c.Ready, c.Cluster), !plan.Access.PrivateNodes
 	c.ID, c.Name, c.Version, c.Endpoint = c.Cluster.ID().ToStringOutput(), c.Cluster.Name, c.Cluster.MasterVersion, c.Cluster.Endpoint
 	// The certificate is public, and shares a block with an empty client key that makes all of it secret.
 	c.CACertificate = pulumi.Unsecret(c.Cluster.MasterAuth.ClusterCaCertificate().Elem()).(pulumi.StringOutput)

@@ -16,6 +16,7 @@ import (
 type foundCluster struct {
 	config.FoundCluster
 	id, endpoint, certificate    string
+	privateNodes                 bool
 	subnet                       string // a path from projects/
 	pods, services, controlPlane netip.Prefix
 }
@@ -31,6 +32,7 @@ func findCluster(ctx *pulumi.Context, parent pulumi.Resource, plan *config.Exist
 		endpoint: c.Endpoint, certificate: first(c.MasterAuths).ClusterCaCertificate, subnet: c.Subnetwork,
 		pods: foundRange(c.ClusterIpv4Cidr), services: foundRange(c.ServicesIpv4Cidr),
 		controlPlane: foundRange(first(c.PrivateClusterConfigs).MasterIpv4CidrBlock),
+		privateNodes: first(c.PrivateClusterConfigs).EnablePrivateNodes,
 		FoundCluster: config.FoundCluster{
 			Version:          c.MasterVersion,
 			Zones:            c.NodeLocations,
@@ -59,6 +61,7 @@ func findCluster(ctx *pulumi.Context, parent pulumi.Resource, plan *config.Exist
 	}
 	for _, pool := range c.NodePools {
 		node := first(pool.NodeConfigs)
+		found.privateNodes = found.privateNodes || first(pool.NetworkConfigs).EnablePrivateNodes
 		if own := first(pool.NetworkConfigs).PodRange; own != "" && own != allocation.ClusterSecondaryRangeName {
 			pool.MaxPodsPerNode = 0
 		}
@@ -91,6 +94,7 @@ func (c *GKECluster) attach(ctx *pulumi.Context) error {
 	if problems := existing.Check(found.FoundCluster); problems != nil {
 		return refused(problems)
 	}
+	c.Nodes.PublicNodes = !found.privateNodes
 	output := func(text string) pulumi.StringOutput { return pulumi.String(text).ToStringOutput() }
 	c.ID, c.Name, c.Version = output(found.id), output(existing.Name), output(found.Version)
 	c.Endpoint, c.CACertificate = output(found.endpoint), output(found.certificate)

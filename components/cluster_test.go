@@ -133,6 +133,17 @@ func TestRacksOnAnOlderVersionGetTheBetaAPIsForGood(t *testing.T) {
 	assert.Contains(t, newer.IgnoreChanges, "enableK8sBetaApis", "taking one away would replace the cluster")
 }
 
+func TestAPoolWithMoreInterfacesIsAsPrivateAsItsCluster(t *testing.T) {
+	mega := oneGPUPool("machineType: a3-megagpu-8g, nodes: 1")
+	private := func(built infrastructure) any { return built.pool(t, "gpu").input("networkConfig.enablePrivateNodes") }
+	assert.Equal(t, true, private(infrastructureOf(t, clusterWith("")+mega)))
+	assert.Equal(t, false, private(infrastructureOf(t, clusterWith("privateNodes: false")+mega)))
+	for _, want := range []bool{true, false} {
+		found := platform(map[string]any{"privateClusterConfigs": block("enablePrivateNodes", want)})
+		assert.Equal(t, want, private(infrastructureIn(t, onPlatform("")+mega, found)))
+	}
+}
+
 func TestAZonalClusterKeepsItsZonesOnThePools(t *testing.T) {
 	built := infrastructureOf(t, clusterWith("zone: us-central1-b, zones: [us-central1-b, us-central1-c]"))
 	assert.Equal(t, "us-central1-b", built.cluster(t).input("location"))
@@ -141,8 +152,10 @@ func TestAZonalClusterKeepsItsZonesOnThePools(t *testing.T) {
 	assert.Equal(t, []any{"us-central1-b", "us-central1-c"}, built.pool(t, "system").input("nodeLocations"))
 }
 
-func TestTheLegacyDataplaneHasCalico(t *testing.T) {
-	cluster := infrastructureOf(t, clusterWith("dataplane: legacy, addons: {networkPolicy: true, filestore: true}")).cluster(t)
+func TestAddonsThatAreOffByDefault(t *testing.T) {
+	built := infrastructureOf(t, clusterWith("dataplane: legacy, addons: {networkPolicy: true, filestore: true}"))
+	cluster := built.cluster(t)
+	assert.Contains(t, inputsAt(built.all(":Service"), "service"), "file.googleapis.com")
 	assert.Equal(t, "LEGACY_DATAPATH", cluster.input("datapathProvider"))
 	assert.Equal(t, "CALICO", cluster.input("networkPolicy.provider"))
 	assert.Equal(t, false, cluster.input("addonsConfig.networkPolicyConfig.disabled"))

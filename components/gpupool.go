@@ -145,7 +145,7 @@ func (p *GPUPool) nodePoolArgs(cluster NodeTarget, nodePool config.GPUNodePool) 
 	}
 
 	if len(plan.NICs) > 0 {
-		attachNICs(args, plan.NICs)
+		cluster.attachNICs(args, plan.NICs)
 		// The kernel's TCP buffers are too small to fill these links.
 		node.LinuxNodeConfig = &container.NodePoolNodeConfigLinuxNodeConfigArgs{Sysctls: pulumi.ToStringMap(map[string]string{
 			"net.ipv4.tcp_rmem": "4096 87380 16777216", "net.ipv4.tcp_wmem": "4096 16384 16777216",

@@ -14,6 +14,8 @@ type NodeTarget struct {
 	Cluster        pulumi.StringInput
 	Location       pulumi.StringInput
 	ServiceAccount pulumi.StringInput
+	// PublicNodes is set for a cluster whose nodes have public addresses.
+	PublicNodes bool
 }
 
 // poolArgs is the size, hardening and upgrade settings of any node pool. The second result is
@@ -36,23 +38,27 @@ func (t NodeTarget) poolArgs(plan config.NodePoolPlan) (*container.NodePoolArgs,
 			Strategy: pulumi.String("SURGE"), MaxSurge: pulumi.Int(plan.MaxSurge), MaxUnavailable: pulumi.Int(plan.MaxUnavailable),
 		},
 	}
-	attachNICs(args, plan.ExtraNICs)
+	t.attachNICs(args, plan.ExtraNICs)
 	if !plan.Autoscaled {
 		args.NodeCount = pulumi.Int(plan.NodesPerZone())
 		return args, node
+	}
+	locationPolicy := "ANY" // takes scarce machines from whichever zone has them
+	if plan.Balanced {
+		locationPolicy = "BALANCED"
 	}
 	// The autoscaler does not grow a new pool to its minimum.
 	args.InitialNodeCount = pulumi.Int(plan.NodesPerZone())
 	args.Autoscaling = &container.NodePoolAutoscalingArgs{
 		TotalMinNodeCount: pulumi.Int(plan.MinNodes),
 		TotalMaxNodeCount: pulumi.Int(plan.MaxNodes),
-		LocationPolicy:    pulumi.String("ANY"), // takes nodes from whichever zone has them
+		LocationPolicy:    pulumi.String(locationPolicy),
 	}
 	return args, node
 }
 
 // attachNICs gives each node these interfaces after its first.
-func attachNICs(args *container.NodePoolArgs, nics []config.NIC) {
+func (t NodeTarget) attachNICs(args *container.NodePoolArgs, nics []config.NIC) {
 	if len(nics) == 0 {
 		return
 	}
@@ -62,7 +68,11 @@ func attachNICs(args *container.NodePoolArgs, nics []config.NIC) {
 			Network: pulumi.String(nic.VPC), Subnetwork: pulumi.String(nic.Subnet),
 		})
 	}
-	args.NetworkConfig = &container.NodePoolNetworkConfigArgs{AdditionalNodeNetworkConfigs: networks}
+	args.NetworkConfig = &container.NodePoolNetworkConfigArgs{
+		AdditionalNodeNetworkConfigs: networks,
+		// Given this block, the provider sends false unless told, rather than follow the cluster.
+		EnablePrivateNodes: pulumi.Bool(!t.PublicNodes),
+	}
 }
 
 var taintEffects = map[string]string{"NoSchedule": "NO_SCHEDULE", "PreferNoSchedule": "PREFER_NO_SCHEDULE", "NoExecute": "NO_EXECUTE"}

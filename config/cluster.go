@@ -168,6 +168,9 @@ func (c Cluster) planControlPlane(at key, p *Plan, plan *ClusterPlan) {
 
 	plan.DataplaneV2, plan.BareMetal = c.planDataplane(at.field("dataplane"), p.needs), p.needs.has(featureBareMetal)
 	plan.Addons = c.Addons.plan(at.field("addons"), p.needs, plan.DataplaneV2)
+	if plan.Addons.Filestore {
+		p.needs.apis = append(p.needs.apis, "file.googleapis.com")
+	}
 	plan.Observability = c.Observability.plan(at.field("observability"), p.needs)
 	plan.Encryption = c.Encryption.plan(at.field("encryption"), p)
 	plan.AutoProvisioning = c.AutoProvisioning.plan(at.field("autoProvisioning"), c, p)

@@ -95,6 +95,7 @@ func (c CPUPool) plan(s *Stack, p *Plan, at key, pool NodePoolPlan) NodePoolPlan
 	machine := lookupCPUMachine(at.field("machineType"), cmp.Or(c.MachineType, defaultCPUMachine))
 	pool.Scope, pool.Name, pool.MachineType = p.Scope, c.Name, cmp.Or(c.MachineType, defaultCPUMachine)
 	pool.Zones, pool.Spot, pool.AutoRepair, pool.MaxSurge = c.zones(s.Cluster), c.Spot, true, 1
+	pool.Balanced = !c.Spot
 	if machine.Known {
 		pool.DiskType = machine.BootDisks[0]
 	}

@@ -65,7 +65,8 @@ type NodePoolPlan struct {
 	MachineType string
 	Zones       []string // empty for the three that GKE picks for a regional cluster
 	Autoscaled  bool
-	MinNodes    int // in total, as is MaxNodes; the two are equal for a fixed size
+	Balanced    bool // the autoscaler keeps the zones even
+	MinNodes    int  // in total, as is MaxNodes; the two are equal for a fixed size
 	MaxNodes    int
 	Spot        bool
 
