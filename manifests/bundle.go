@@ -1,5 +1,11 @@
 package manifests
 
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+)
+
 // BundleRef names the one resource that holds a bundle's objects.
 func BundleRef(name string) Ref { return Ref("bundle:" + name) }
 
@@ -41,3 +47,18 @@ func (o *ordering) bundled() map[Ref]Ref {
 
 // BundleRelease names the Helm release of a bundle.
 func BundleRelease(name string) string { return "bundle-" + name }
+
+// MaxBundleBytes is what a bundle may come to when compressed. Helm's record of a release holds each
+// object twice, in base64, in a Secret of at most 1 MiB.
+const MaxBundleBytes = 360 << 10
+
+// BundleBytes is the size of objects when compressed.
+func BundleBytes(objects []*Object) int {
+	var zipped bytes.Buffer
+	zipper := gzip.NewWriter(&zipped)
+	for _, object := range objects {
+		_ = json.NewEncoder(zipper).Encode(object.Object) // decoded values always encode, and a buffer takes all
+	}
+	_ = zipper.Close()
+	return zipped.Len()
+}

@@ -47,14 +47,20 @@ func (p Place) String() string {
 type Error struct {
 	Place
 	Why, Fix string
+
+	overLimit bool
 }
 
 func (e *Error) Error() string { return e.Place.String() + ": " + e.Why + "; " + e.Fix }
 
-func (p Place) fail(why, fix string) *Error { return &Error{p, why, fix} }
+func (p Place) fail(why, fix string) *Error { return &Error{Place: p, Why: why, Fix: fix} }
 
 func (p Place) tooLarge(what string) *Error {
-	return p.fail(fmt.Sprintf("%s more than the %d MiB that one source may have", what, MaxBytes>>20), "split the source")
+	return p.pastLimit(fmt.Sprintf("%s more than the %d MiB that one source may have", what, MaxBytes>>20))
+}
+
+func (p Place) pastLimit(why string) *Error {
+	return &Error{Place: p, Why: why, Fix: "split the source", overLimit: true}
 }
 
 // decoder parses the files of one source, and counts them against the limits together.

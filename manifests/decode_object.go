@@ -37,7 +37,7 @@ func (d *decoder) add(place Place, value any, node *yaml.Node) *Error {
 		return nil
 	}
 	if len(d.objects) == MaxObjects {
-		return place.fail(fmt.Sprintf("one source may have %d objects, and this is one more", MaxObjects), "split the source")
+		return place.pastLimit(fmt.Sprintf("one source may have %d objects, and this is one more", MaxObjects))
 	}
 	object := Object{Unstructured: unstructured.Unstructured{Object: fields}, Place: place}
 	if err := object.checkShape(node); err != nil {

@@ -85,6 +85,7 @@ type Ref string
 const (
 	SystemPool  Ref = "system-pool"  // nodes for controllers
 	GPUNetworks Ref = "gpu-networks" // every extra VPC and subnet
+	Identities  Ref = "identities"   // the Google accounts and grants of the cluster's workload identities
 )
 
 // PoolRef names a GPU pool.

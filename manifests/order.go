@@ -85,11 +85,11 @@ func (o *ordering) necessities() graph {
 		ask(ChartRef(chart.Name), append([]Ref{SystemPool}, chart.After...))
 		g.addObjects(ChartRef(chart.Name), o.namespace(chart.Namespace))
 	}
-	o.eachObject(func(object *Object, ref Ref) {
+	for _, object := range o.objects {
 		if source := SourceRef(object.Source); wanted[source] {
-			g.add(source, ref)
+			g.addObjects(source, object)
 		}
-	})
+	}
 	return g
 }
 
@@ -130,6 +130,7 @@ func (o *ordering) phases() graph {
 			continue
 		}
 		chartRef := ChartRef(chart.Name)
+		_, inThisSet := o.after[chartRef]
 		o.eachObject(func(object *Object, ref Ref) {
 			kind := object.GroupKind()
 			understood := object.BuiltIn() || object.FromGKE() || len(o.groupCharts[kind.Group]) > 0
@@ -137,7 +138,7 @@ func (o *ordering) phases() graph {
 			case object.Source != "" && (len(o.pods[object]) > 0 || object.Patch || !understood):
 				g.add(ref, chartRef)
 				o.gates.add(ref, chartRef)
-			case len(o.pods[object]) > 0 || object.Patch || !slices.ContainsFunc(o.set.Charts, func(c Chart) bool { return c.Name == chart.Name }):
+			case len(o.pods[object]) > 0 || object.Patch || !inThisSet:
 			case kind == CRDKind || kind.Kind == "PriorityClass" || kind.Kind == "StorageClass" || object.GetNamespace() == chart.Namespace:
 				g.add(chartRef, ref)
 			}
@@ -159,10 +160,12 @@ func (o *ordering) steps() ([]Step, error) {
 		}
 		return ref
 	}
-	o.eachObject(func(object *Object, ref Ref) {
+	for _, object := range o.objects {
 		if source := SourceRef(object.Source); len(o.after[source]) > 0 {
 			steps[source] = &Step{Ref: source}
 		}
+	}
+	o.eachObject(func(object *Object, ref Ref) {
 		step := steps[stepOf(ref)]
 		if step == nil {
 			step = &Step{Ref: stepOf(ref)}

@@ -123,7 +123,8 @@ func (o *ordering) addGates(hooks []webhook, operators operators) {
 			}
 		}
 		for _, chart := range o.charts {
-			if slices.Contains(chart.Guards, object.GroupKind()) || len(o.pods[object]) > 0 && slices.Contains(chart.Guards, PodKind) {
+			guarded := slices.Contains(chart.Guards, object.GroupKind()) || len(o.pods[object]) > 0 && slices.Contains(chart.Guards, PodKind)
+			if guarded || object.Patch && object.GetNamespace() == chart.Namespace {
 				o.gates.add(ref, ChartRef(chart.Name))
 			}
 		}
