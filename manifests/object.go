@@ -23,6 +23,9 @@ func (s *Set) Add(other Set) {
 	s.Charts = append(s.Charts, other.Charts...)
 }
 
+// HelmPolicy is the annotation whose value keep spares an object when its release is uninstalled.
+const HelmPolicy = "helm.sh/resource-policy"
+
 // Object is one Kubernetes object, and how to apply it.
 type Object struct {
 	unstructured.Unstructured
@@ -55,6 +58,8 @@ type Chart struct {
 	// Guards are kinds of other groups that the chart's webhooks intercept. Pod stands for every
 	// kind with a pod template.
 	Guards []schema.GroupKind
+	// NoJobs says that the chart has no Job, not even as a hook, and so need not wait for what guards Jobs.
+	NoJobs bool
 	// KeepsObjects leaves the objects of Groups in the cluster when the chart goes too. It is for
 	// finalizers that last as long as users' jobs do.
 	KeepsObjects bool
@@ -85,7 +90,6 @@ type Ref string
 const (
 	SystemPool  Ref = "system-pool"  // nodes for controllers
 	GPUNetworks Ref = "gpu-networks" // every extra VPC and subnet
-	Identities  Ref = "identities"   // the Google accounts and grants of the cluster's workload identities
 )
 
 // PoolRef names a GPU pool.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"text/template"
 )
 
@@ -46,7 +47,10 @@ func fill(files fs.FS, name string, data any) ([]byte, error) {
 	return text.Bytes(), nil
 }
 
+// notForYAML are the characters that JSON leaves as they are, and YAML refuses or folds.
+var notForYAML = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+
 func toJSON(value any) (string, error) {
 	text, err := json.Marshal(value)
-	return string(text), err
+	return notForYAML.ReplaceAllStringFunc(string(text), func(char string) string { return fmt.Sprintf(`\u%04x`, []rune(char)[0]) }), err
 }

@@ -45,7 +45,7 @@ func (a *applier) registerChart(step manifests.Step, opts []pulumi.ResourceOptio
 			return prepare(ctx, cluster)
 		},
 		beforeUpdate: prepare,
-		after:        func(ctx context.Context, cluster *live.Cluster) error { return cluster.KeepCRDs(ctx, release) },
+		after:        func(ctx context.Context, cluster *live.Cluster) error { return cluster.MarkKept(ctx, release) },
 	}
 	inputs := map[string]any{"values": chart.Values}
 	if chart.Users {

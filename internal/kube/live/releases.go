@@ -8,16 +8,12 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/yaml"
-
-	"github.com/gkegpu/gkegpu/manifests"
 )
 
 // Release is a Helm release of this stack.
@@ -121,70 +117,4 @@ func (c *Cluster) ForgetInterrupted(ctx context.Context, release Release) error 
 		return err
 	}
 	return c.forget(ctx, release, revisions[:1])
-}
-
-var (
-	sourceComment = regexp.MustCompile(`(?m)^---\n# Source: .*\n`)
-	crdKindLine   = regexp.MustCompile(`(?m)^ *"?kind"?: *["']?CustomResourceDefinition\b`)
-)
-
-// KeepCRDs gives the release's CRDs Helm's keep policy, so that uninstalling it spares them and
-// every object of their kinds. Helm reads the policy from its record, not from the live CRD.
-func (c *Cluster) KeepCRDs(ctx context.Context, release Release) error {
-	// Nothing runs this again for an unchanged release, so it outlasts an outage.
-	return c.until(ctx, "the CRDs of release "+release.Name+" to be marked as kept", func() error {
-		if err := c.keepCRDs(ctx, release); err != nil {
-			return notYetError{err}
-		}
-		return nil
-	})
-}
-
-func (c *Cluster) keepCRDs(ctx context.Context, release Release) error {
-	revisions, err := c.history(ctx, release)
-	if err != nil || len(revisions) == 0 {
-		return err
-	}
-	fields, err := revisions[0].read()
-	if err != nil || fields["manifest"] == nil {
-		return err
-	}
-	var manifest string
-	if err := json.Unmarshal(fields["manifest"], &manifest); err != nil {
-		return err
-	}
-	kept, err := withKeptCRDs(manifest)
-	if err != nil || kept == manifest {
-		return err
-	}
-	if fields["manifest"], err = json.Marshal(kept); err != nil {
-		return err
-	}
-	return c.write(ctx, release, revisions[0], fields)
-}
-
-// withKeptCRDs edits a manifest as Helm writes it, with a comment at the start of each document.
-func withKeptCRDs(manifest string) (string, error) {
-	const policy = "helm.sh/resource-policy"
-	headers, documents := sourceComment.FindAllString(manifest, -1), sourceComment.Split(manifest, -1)
-	var kept strings.Builder
-	kept.WriteString(documents[0])
-	for i, document := range documents[1:] {
-		var object manifests.Object
-		if crdKindLine.MatchString(document) {
-			if err := yaml.Unmarshal([]byte(document), &object.Object); err != nil {
-				return "", err
-			}
-		}
-		if object.GroupKind() == manifests.CRDKind && object.GetAnnotations()[policy] == "" {
-			object.Annotate(policy, "keep")
-			text, err := object.MarshalJSON()
-			if err != nil {
-				return "", err
-			}
-			document = string(text)
-		}
-		kept.WriteString(headers[i] + document)
-	}
-	return kept.String(), nil
 }
