@@ -150,7 +150,7 @@ func (c Cluster) planControlPlane(at key, p *Plan, plan *ClusterPlan) {
 		p.checkZone(at.field("zone"), c.Zone)
 	}
 	plan.Timeouts = c.Timeouts.plan(at.field("timeouts"))
-	c.Access.plan(at, &plan.Access)
+	c.planAccess(at, &plan.Access)
 
 	plan.ReleaseChannel, plan.Version = strings.ToUpper(c.channel()), c.Version
 	if c.channel() == noChannel {

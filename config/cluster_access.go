@@ -60,7 +60,7 @@ func (a Access) authCommand(at key) []string {
 	return slices.Clone(a.AuthCommand)
 }
 
-func (a Access) plan(at key, plan *AccessPlan) {
+func (a Access) planAccess(at key, plan *AccessPlan) {
 	plan.PrivateNodes, plan.PrivateEndpoint, plan.GlobalAccess = a.privateNodes(), a.PrivateEndpoint, a.GlobalAccess
 	plan.GoogleCloudAccess, plan.SecurityGroup = a.GoogleCloudAccess, a.SecurityGroup
 	plan.AuthorizedNetworks = a.planAuthorizedNetworks(at.field("authorizedNetworks"))
