@@ -57,7 +57,10 @@ func (s *Stack) withWhatWasAwaited(ctx context.Context, update session.Result, e
 	if !errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return err
 	}
-	err = errors.Join(err, fmt.Errorf("it was waiting for %s", some(unfinished(update))))
+	err = context.Cause(ctx)
+	if awaited := unfinished(update); len(awaited) > 0 {
+		err = fmt.Errorf("%w, waiting for %s", err, some(awaited))
+	}
 	if kube, kubeErr := s.Session.Kube(); kubeErr == nil {
 		_, unbound := boundPods(context.WithoutCancel(ctx), kube)
 		err = errors.Join(err, unbound)

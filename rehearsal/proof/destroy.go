@@ -31,7 +31,8 @@ func Protection() Proof {
 			}
 			var deleted []resource.URN
 			for _, step := range refused.Changes() {
-				if step.Done {
+				// The engine's own provider is only an entry in the state.
+				if step.Done && step.Type != "pulumi:providers:pulumi" {
 					deleted = append(deleted, resource.URN(step.URN))
 				}
 			}

@@ -64,20 +64,23 @@ func (r *Report) String() string {
 }
 
 func (r *Report) inventory() []string {
-	cloud, objects, releases := map[string]int{}, map[string]int{}, map[string]int{}
+	cloud, random, objects, releases := map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}
 	for _, step := range r.stack.firstUp.Changes() {
 		urn := resource.URN(step.URN)
 		switch kind := urn.Type().Name().String(); {
 		case !step.Done:
 		case urn.Type().Package() == "gcp":
 			cloud[kind]++
+		case urn.Type().Package() == "random":
+			random[kind]++
 		case kind == "Release":
 			releases[fmt.Sprint(step.State().Inputs["name"])]++
 		case urn.Type().Package() == "kubernetes":
 			objects[kind]++
 		}
 	}
-	return slices.Concat(tally("cloud resource", cloud), tally("Helm release", releases), tally("Kubernetes object", objects))
+	return slices.Concat(
+		tally("cloud resource", cloud), tally("random value", random), tally("Helm release", releases), tally("Kubernetes object", objects))
 }
 
 func tally(noun string, counts map[string]int) []string {

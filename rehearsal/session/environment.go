@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/gkegpu/gkegpu/rehearsal/tools"
 )
 
@@ -64,9 +66,9 @@ func (s *Session) installCommands() error {
 		`{"apiVersion":"client.authentication.k8s.io/v1beta1","kind":"ExecCredential","status":{"token":%q}}`, s.token)
 	return errors.Join(
 		writeScript(s.path("bin", "gke-gcloud-auth-plugin"),
-			"# A stand-in: it prints the local cluster's token.\necho "+shellQuote(credential)),
+			"# A stand-in: it prints the local cluster's token.\necho "+shellquote.Join(credential)),
 		writeScript(s.path("bin", "pulumi"),
-			fmt.Sprintf(pulumiScript, StackName, shellQuote(s.ProjectDir), shellQuote(s.ConfigFile()), shellQuote(s.Tools.Pulumi))),
+			fmt.Sprintf(pulumiScript, StackName, shellquote.Join(s.ProjectDir), shellquote.Join(s.ConfigFile()), shellquote.Join(s.Tools.Pulumi))),
 		os.Symlink(s.Tools.Kubectl, s.path("bin", "kubectl")),
 	)
 }
@@ -102,8 +104,4 @@ func writeScript(path, body string) error {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	return writeFile(path, "#!/bin/sh\n"+body+"\n", 0o700)
-}
-
-func shellQuote(text string) string {
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kballard/go-shellquote"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"golang.org/x/mod/modfile"
 	"google.golang.org/grpc"
@@ -69,7 +70,7 @@ func (s *Session) pluginPath(kind, name, version string) string {
 func (s *Session) installProgram(kind, name, version, program string) error {
 	return writeScript(s.pluginPath(kind, name, version), `exec 3<&0
 (cat <&3; kill -s KILL -- "-$$") >/dev/null 2>&1 &
-exec `+shellQuote(program)+` "$@"`)
+exec `+shellquote.Join(program)+` "$@"`)
 }
 
 type connectionServer struct{}
