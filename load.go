@@ -18,7 +18,7 @@ func loadPlan(ctx *pulumi.Context) (*config.Stack, *config.Plan, error) {
 		return nil, nil, err
 	}
 	stack := config.FromValues(ctx.Stack(), values, "Pulumi."+ctx.Stack()+".yaml")
-	plan, err := stack.Resolve()
+	plan, err := stack.FetchAndResolve(ctx.Context())
 	if err == nil && len(plan.Placeholders) > 0 {
 		err = plan.Placeholders
 	}

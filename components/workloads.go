@@ -1,6 +1,9 @@
 package components
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/gkegpu/gkegpu/config"
@@ -21,6 +24,8 @@ type WorkloadComponentsArgs struct {
 type WorkloadComponents struct {
 	pulumi.ResourceState
 	Applied *Applied
+
+	plan config.WorkloadsPlan
 }
 
 // NewWorkloadComponents registers the component.
@@ -28,17 +33,42 @@ func NewWorkloadComponents(ctx *pulumi.Context, name string, args *WorkloadCompo
 	if err := args.Plan.Resolved(); err != nil {
 		return nil, err
 	}
-	c := &WorkloadComponents{}
+	c := &WorkloadComponents{plan: args.Plan}
 	if err := ctx.RegisterComponentResource(typeWorkloadComponents, name, c, opts...); err != nil {
 		return nil, err
 	}
+	ready := Prerequisites{}
+	maps.Copy(ready, args.Prerequisites)
 	var err error
-	c.Applied, err = kube.Apply(ctx, c, name, kube.Args{Target: args.Kubernetes, Set: args.Plan.Set, Prerequisites: args.Prerequisites})
-	if err != nil {
+	for _, ref := range slices.Sorted(maps.Keys(args.Plan.Access)) {
+		if ready[ref], err = c.createAccess(ctx, name+"-"+string(ref), args.Plan.Access[ref], args.Kubernetes); err != nil {
+			return nil, err
+		}
+	}
+	if c.Applied, err = kube.Apply(ctx, c, name, kube.Args{Target: args.Kubernetes, Set: args.Plan.Set, Prerequisites: ready}); err != nil {
 		return nil, err
 	}
 	return c, ctx.RegisterResourceOutputs(c, c.Outputs())
 }
 
+// createAccess waits for the cluster, by way of its provider: in a new project, IAM knows no Kubernetes
+// account until the first cluster has made the identity pool.
+func (c *WorkloadComponents) createAccess(ctx *pulumi.Context, name string, access config.WorkloadAccess, cluster Kubernetes) ([]pulumi.Resource, error) {
+	after := []pulumi.Resource{cluster.Provider}
+	if access.AccountID != "" {
+		account, err := newAccount(ctx, c, name, c.plan.Scope, access.AccountID, "An add-on of "+c.plan.ClusterName)
+		if err != nil {
+			return nil, err
+		}
+		after = append(after, account)
+	}
+	return grant(ctx, c, name, c.plan.Scope, access.Grants, pulumi.DependsOn(after))
+}
+
 // Outputs are the component's stack outputs.
-func (c *WorkloadComponents) Outputs() pulumi.Map { return pulumi.Map{} }
+func (c *WorkloadComponents) Outputs() pulumi.Map {
+	if c.plan.SecretsAccount == "" {
+		return pulumi.Map{}
+	}
+	return pulumi.Map{"externalSecretsAccount": pulumi.String(c.plan.SecretsAccount)}
+}

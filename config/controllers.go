@@ -66,21 +66,25 @@ func controllerSize(p *Plan) size {
 
 const maxControllerReplicas = 10
 
-// plan lays the settings over a default size. Charts before oldest read other values.
-func (c Controller) plan(w *workloadsPlanner, at key, pinned, oldest string, fallback size) addons.Controller {
-	requests, limits := maps.Clone(fallback.requests), maps.Clone(fallback.limits)
-	for _, setting := range []struct {
-		name  corev1.ResourceName
-		value string
-	}{{corev1.ResourceCPU, c.CPU}, {corev1.ResourceMemory, c.Memory}} {
-		if amount := amountOr(at.field(string(setting.name)), setting.value, setting.name, 0); amount > 0 {
-			requests[setting.name], limits[setting.name] = amount, amount
+// resources lays the settings cpu and memory over a size. Each is both the request and the limit.
+func (s size) resources(at key, cpu, memory string) corev1.ResourceRequirements {
+	requests, limits := maps.Clone(s.requests), maps.Clone(s.limits)
+	override := func(name corev1.ResourceName, setting string) {
+		if amount := amountOr(at.field(string(name)), setting, name, 0); amount > 0 {
+			requests[name], limits[name] = amount, amount
 		}
 	}
+	override(corev1.ResourceCPU, cpu)
+	override(corev1.ResourceMemory, memory)
+	return corev1.ResourceRequirements{Requests: requests.list(), Limits: limits.list()}
+}
+
+// plan lays the settings over a default size. Charts before oldest read other values.
+func (c Controller) plan(w *workloadsPlanner, at key, pinned, oldest string, fallback size) addons.Controller {
 	return addons.Controller{
 		Version:     chartVersion(at.field("version"), c.Version, pinned, oldest),
 		Replicas:    between(at.field("replicas"), c.Replicas, 1, maxControllerReplicas, fallback.replicas),
-		Resources:   corev1.ResourceRequirements{Requests: requests.list(), Limits: limits.list()},
+		Resources:   fallback.resources(at, c.CPU, c.Memory),
 		Tolerations: w.tolerations(),
 	}
 }
@@ -120,7 +124,11 @@ func (w *workloadsPlanner) tolerations() []corev1.Toleration {
 	return tolerations
 }
 
-func (w *workloadsPlanner) addJobSet(fallback size) {
+func (w *workloadsPlanner) addJobSet() {
+	fallback := controllerSize(w.plan)
+	if w.Kueue.slicing() {
+		fallback = sized(4000, 4000, 16*gibi, 16*gibi)
+	}
 	if at := w.at.field("jobset"); valueOr(w.JobSet.Enabled, true) {
 		w.add(at)(addons.JobSet(w.JobSet.plan(w, at, addons.JobSetVersion, "0.10.1", fallback)))
 	}

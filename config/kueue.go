@@ -1,11 +1,20 @@
 package config
 
-import "github.com/gkegpu/gkegpu/manifests/addons"
+import (
+	"reflect"
+	"slices"
+
+	"github.com/gkegpu/gkegpu/manifests/addons"
+)
 
 // Kueue queues jobs until their GPUs are free.
 type Kueue struct {
 	Controller
 	Queues
+	// QueueFile is your own flavors and queues, in place of all that the stack would derive.
+	QueueFile *ManifestText `json:"queueFile,omitzero"`
+	// TPU adds a queue for TPUs. Unset, there is none.
+	TPU *TPU `json:"tpu,omitzero"`
 	// QueuePods also queues plain pods, Deployments, StatefulSets and LeaderWorkerSets that name a queue.
 	// Then no pod can start while Kueue is down. Unset, only jobs are queued.
 	QueuePods bool `json:"queuePods,omitzero"`
@@ -13,14 +22,37 @@ type Kueue struct {
 	Config map[string]any `json:"config,omitzero"`
 }
 
-func (w *workloadsPlanner) addKueue(fallback size) {
+func (w *workloadsPlanner) addKueue() {
 	at, kueue := w.at.field("kueue"), w.Kueue
 	if !valueOr(kueue.Enabled, true) {
 		w.checkWithoutKueue(at)
 		return
 	}
+	fallback := controllerSize(w.plan)
+	if kueue.slicing() {
+		fallback = sized(16000, 16000, 64*gibi, 64*gibi)
+		fallback.replicas = 3
+	}
+	for _, name := range sortedKeys(kueue.Config) {
+		if valid := addons.KueueConfigKeys(); !slices.Contains(valid, name) {
+			at.field("config").field(name).fail(nil, "Kueue's Configuration has no such key that can be changed", choose(name, valid))
+		}
+	}
 	w.add(at)(addons.Kueue{
-		Controller: kueue.Controller.plan(w, at, addons.KueueVersion, "0.15.0", fallback), QueuePods: kueue.QueuePods, Config: kueue.Config,
+		Controller: kueue.plan(w, at, addons.KueueVersion, "0.15.0", fallback), QueuePods: kueue.QueuePods, Config: kueue.Config,
 	}.Set())
-	w.add(at)(kueue.Queues.set(at, w.plan))
+	if kueue.TPU != nil {
+		w.addSliceController(at.field("tpu").field("dynamicSlicing"), kueue.TPU.DynamicSlicing)
+	}
+	if kueue.QueueFile != nil {
+		if !reflect.ValueOf(kueue.Queues).IsZero() {
+			at.field("queueFile").fail(nil, "this replaces the queues that teams and priorities describe", "remove those keys, or this one")
+		}
+		w.addSource(userSource{Manifest{ManifestText: *kueue.QueueFile}, at.field("queueFile")})
+		return
+	}
+	w.add(at)(kueue.set(at, w.plan))
+	if kueue.TPU != nil {
+		w.addTPUQueue(at.field("tpu"), *kueue.TPU)
+	}
 }

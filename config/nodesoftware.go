@@ -126,7 +126,7 @@ func (w *workloadsPlanner) addNodeSoftware() {
 		if slices.ContainsFunc(pools, chart.neededBy) && valueOr(settings.Enabled, true) {
 			set, err := chart.render(release)
 			for i := range set.Charts {
-				set.Charts[i].Values = overlayValues(set.Charts[i].Values, settings.Values)
+				set.Charts[i].Values = manifests.Overlay(set.Charts[i].Values, settings.Values)
 			}
 			w.add(at)(set, err)
 		} else if allPlanned {
@@ -139,20 +139,4 @@ func warnUnused(at key, settings any, enabled *bool) {
 	if valueOr(enabled, true) && !reflect.ValueOf(settings).IsZero() {
 		at.warn(nil, "no pool needs this, so it is not installed", "remove it, or see docs/hardware.md for the pool settings that call for it")
 	}
-}
-
-// overlayValues merges maps key by key, as Helm does, and leaves both as they were.
-func overlayValues(base, over map[string]any) map[string]any {
-	merged := make(map[string]any, len(base))
-	for name, value := range base {
-		merged[name] = value
-	}
-	for name, value := range over {
-		below, wasMap := merged[name].(map[string]any)
-		if above, isMap := value.(map[string]any); wasMap && isMap {
-			value = overlayValues(below, above)
-		}
-		merged[name] = value
-	}
-	return merged
 }

@@ -36,10 +36,11 @@ func (s *Stack) Resolve() (*Plan, error) {
 	p := &Plan{Scope: planScope(s, r)}
 	planGPUPools(s, p, r)
 	planInference(s, p, r)
-	planWorkloads(s, p, r)
+	completeWorkloads := planWorkloads(s, p, r)
 	planCluster(s, p, r)
 	planNetwork(s, p, r)
 	planGatewayAccess(p, r)
+	completeWorkloads()
 	checkScheduling(p, r)
 
 	if len(r.errors) > 0 {

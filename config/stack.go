@@ -41,4 +41,5 @@ type Stack struct {
 	Secrets
 
 	source source
+	fetch  fetcher // nil unless the network may be used
 }

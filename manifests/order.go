@@ -135,10 +135,10 @@ func (o *ordering) phases() graph {
 			kind := object.GroupKind()
 			understood := object.BuiltIn() || object.FromGKE() || len(o.groupCharts[kind.Group]) > 0
 			switch {
-			case object.Source != "" && (len(o.pods[object]) > 0 || object.Patch || !understood):
+			case object.Patch || object.Source != "" && (len(o.pods[object]) > 0 || !understood):
 				g.add(ref, chartRef)
 				o.gates.add(ref, chartRef)
-			case len(o.pods[object]) > 0 || object.Patch || !inThisSet:
+			case len(o.pods[object]) > 0 || !inThisSet:
 			case kind == CRDKind || kind.Kind == "PriorityClass" || kind.Kind == "StorageClass" || object.GetNamespace() == chart.Namespace:
 				g.add(chartRef, ref)
 			}

@@ -45,6 +45,14 @@ type Kueue struct {
 	Config map[string]any
 }
 
+// KueueConfigKeys are the keys of Kueue's Configuration that nothing in the chart or the stack relies on.
+func KueueConfigKeys() []string {
+	return []string{
+		"admissionFairSharing", "clientConnection", "controller", "fairSharing", "featureGates", "integrations",
+		"manageJobsWithoutQueueName", "managedJobsNamespaceSelector", "multiKueue", "objectRetentionPolicies", "resources", "waitForPodsReady",
+	}
+}
+
 // Set is Kueue's release.
 func (k Kueue) Set() (manifests.Set, error) {
 	frameworks := batchFrameworks
@@ -63,27 +71,27 @@ func (k Kueue) Set() (manifests.Set, error) {
 	if err != nil {
 		return manifests.Set{}, err
 	}
-	return withValues(manifests.Chart{
+	return new(builder).chart(manifests.Chart{
 		Name: KueueChart, Namespace: "kueue-system", Chart: "oci://registry.k8s.io/kueue/charts/kueue", Version: k.Version,
 		Groups: []string{manifests.KueueGroup}, Guards: guards, KeepsObjects: true, Pods: []manifests.Pods{k.pods(KueueChart)},
 	}, struct {
 		Controller
 		Config string
-	}{k.Controller, string(text)})
+	}{k.Controller, string(text)}, nil).done()
 }
 
 // JobSet is the release of the controller for jobs of several parts.
 func JobSet(c Controller) (manifests.Set, error) {
-	return withValues(manifests.Chart{
+	return new(builder).chart(manifests.Chart{
 		Name: JobSetChart, Namespace: "jobset-system", Chart: "oci://registry.k8s.io/jobset/charts/jobset", Version: c.Version,
-		Groups: []string{jobSetGroup}, Pods: []manifests.Pods{c.pods(JobSetChart)},
-	}, c)
+		Groups: []string{jobSetGroup}, NoJobs: true, Pods: []manifests.Pods{c.pods(JobSetChart)},
+	}, c, nil).done()
 }
 
 // LeaderWorkerSet is the release of the controller for servers that span nodes.
 func LeaderWorkerSet(c Controller) (manifests.Set, error) {
-	return withValues(manifests.Chart{
+	return new(builder).chart(manifests.Chart{
 		Name: LeaderWorkerSetChart, Namespace: "lws-system", Chart: "oci://registry.k8s.io/lws/charts/lws", Version: "v" + c.Version,
-		Groups: []string{leaderWorkerSetGroup, "disaggregatedset.x-k8s.io"}, Pods: []manifests.Pods{c.pods(LeaderWorkerSetChart)},
-	}, c)
+		Groups: []string{leaderWorkerSetGroup, "disaggregatedset.x-k8s.io"}, NoJobs: true, Pods: []manifests.Pods{c.pods(LeaderWorkerSetChart)},
+	}, c, nil).done()
 }

@@ -1,0 +1,13 @@
+gke: {enabled: true}
+ipam: {mode: kubernetes}
+ipv4NativeRoutingCIDR: {{ json .PodRange }}
+nodeinit: {enabled: true, reconfigureKubelet: true, removeCbrBridge: true}
+cni:
+  binPath: /home/kubernetes/bin
+  exclusive: {{ not .Istio }}
+socketLB:
+  hostNamespaceOnly: {{ .Istio }}
+operator:
+  # Its two default replicas must be on different nodes, and the system pool may have one.
+  replicas: 1
+  tolerations: [{operator: Exists}]

@@ -1,0 +1,2 @@
+defaultRevision: default
+global: {platform: gke}
