@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pulumi/pulumi-gcp/sdk/v7/go/gcp/serviceaccount"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/gkegpu/gkegpu/config"
@@ -56,7 +57,10 @@ func NewWorkloadComponents(ctx *pulumi.Context, name string, args *WorkloadCompo
 func (c *WorkloadComponents) createAccess(ctx *pulumi.Context, name string, access config.WorkloadAccess, cluster Kubernetes) ([]pulumi.Resource, error) {
 	after := []pulumi.Resource{cluster.Provider}
 	if access.AccountID != "" {
-		account, err := newAccount(ctx, c, name, c.plan.Scope, access.AccountID, "An add-on of "+c.plan.ClusterName)
+		account, err := serviceaccount.NewAccount(ctx, name, &serviceaccount.AccountArgs{
+			Project: pulumi.String(c.plan.Project), AccountId: pulumi.String(access.AccountID),
+			Description: pulumi.String("An add-on of " + c.plan.ClusterName),
+		}, pulumi.Parent(c))
 		if err != nil {
 			return nil, err
 		}
@@ -67,8 +71,5 @@ func (c *WorkloadComponents) createAccess(ctx *pulumi.Context, name string, acce
 
 // Outputs are the component's stack outputs.
 func (c *WorkloadComponents) Outputs() pulumi.Map {
-	if c.plan.SecretsAccount == "" {
-		return pulumi.Map{}
-	}
-	return pulumi.Map{"externalSecretsAccount": pulumi.String(c.plan.SecretsAccount)}
+	return pulumi.Map{"addonAccounts": pulumi.ToStringMap(c.plan.Accounts)}
 }

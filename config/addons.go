@@ -167,10 +167,8 @@ func (w *workloadsPlanner) addExternalSecrets() {
 	for i, namespace := range settings.Namespaces {
 		checkNamespace(at.field("namespaces").index(i), namespace)
 	}
-	identity := w.identity(addons.ExternalSecretsChart, grants...)
-	w.plan.Workloads.SecretsAccount = identity.Email
 	w.add(at)(addons.ExternalSecrets{
-		Release: settings.release(w, at, addons.ExternalSecretsVersion, "0.17.0"), Identity: identity,
+		Release: settings.release(w, at, addons.ExternalSecretsVersion, "0.17.0"), Identity: w.identity(addons.ExternalSecretsChart, grants...),
 		Project: project, Namespaces: sortedSet(settings.Namespaces),
 	}.Set())
 }

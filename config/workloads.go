@@ -55,8 +55,8 @@ type WorkloadsPlan struct {
 	manifests.Set
 	// Access is keyed by the name under which objects and charts wait for it.
 	Access map[manifests.Ref]WorkloadAccess
-	// SecretsAccount is the Google account of external-secrets, if that is on.
-	SecretsAccount string
+	// Accounts are the addresses of the add-ons' Google accounts, by add-on.
+	Accounts map[string]string
 
 	unfetched bool
 }
@@ -88,7 +88,7 @@ type workloadsPlanner struct {
 // planWorkloads adds the software that decides what the cluster and network must offer. The function
 // that it returns adds the rest, once they are planned.
 func planWorkloads(s *Stack, p *Plan, r *report) (complete func()) {
-	p.Workloads = WorkloadsPlan{Scope: p.Scope, Access: map[manifests.Ref]WorkloadAccess{}}
+	p.Workloads = WorkloadsPlan{Scope: p.Scope, Access: map[manifests.Ref]WorkloadAccess{}, Accounts: map[string]string{}}
 	w := &workloadsPlanner{
 		Workloads: s.Workloads, stack: s, plan: p, at: r.key("gkegpu:workloads"),
 		sources: map[string]userSource{}, named: map[string]manifests.Ref{},
@@ -139,7 +139,7 @@ func (w *workloadsPlanner) add(at key) func(manifests.Set, error) {
 }
 
 func (w *workloadsPlanner) checkChartSources() {
-	known := append(addons.ChartNames(), nodes.DRADriverChart, nodes.GPUOperatorChart)
+	known := append(addons.ChartNames(), nodes.DRADriver, nodes.GPUOperator)
 	for _, name := range sortedKeys(w.stack.ChartSources) {
 		at, source := w.at.report.key("gkegpu:chartSources").field(name), w.stack.ChartSources[name]
 		switch {

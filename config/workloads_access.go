@@ -46,6 +46,7 @@ func (w *workloadsPlanner) binding(email, namespace, account string) Grant {
 // every other cluster in the project, and go when the first of them is destroyed.
 func (w *workloadsPlanner) identity(name string, grants ...Grant) addons.Identity {
 	account := w.plan.planAccount(w.at, "", nil, name)
+	w.plan.Workloads.Accounts[name] = account.Email
 	for i := range grants {
 		grants[i].Member = "serviceAccount:" + account.Email
 	}

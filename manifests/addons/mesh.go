@@ -67,10 +67,11 @@ type Cilium struct {
 	Istio bool
 }
 
-// Set is the release. Its pods tolerate every taint.
+// Set is the release. Its agents tolerate every taint.
 func (c Cilium) Set() (manifests.Set, error) {
 	return new(builder).chart(manifests.Chart{
 		Name: CiliumChart, Namespace: "kube-system", Chart: "oci://quay.io/cilium/charts/cilium", Version: c.Version,
 		Groups: []string{"cilium.io"}, Guards: []schema.GroupKind{manifests.PodKind}, NoJobs: true,
+		Pods: []manifests.Pods{c.pods("cilium-operator", 1, "0", "0")},
 	}, c, c.Values).done()
 }

@@ -10,4 +10,10 @@ socketLB:
 operator:
   # Its two default replicas must be on different nodes, and the system pool may have one.
   replicas: 1
-  tolerations: [{operator: Exists}]
+  # It starts before any node is ready for pods, since it is what makes them so.
+  tolerations:
+    - {key: node.cilium.io/agent-not-ready, operator: Exists}
+    - {key: node.kubernetes.io/not-ready, operator: Exists}
+    {{- range .Tolerations }}
+    - {{ json . }}
+    {{- end }}

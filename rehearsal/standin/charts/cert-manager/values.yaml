@@ -1,0 +1,5 @@
+crds: {enabled: false}
+serviceAccount: {name: cert-manager}
+webhook: {}
+cainjector: {}
+startupapicheck: {}

@@ -1,0 +1,3 @@
+provider: {name: aws}
+serviceAccount: {name: external-dns}
+extraArgs: []

@@ -1,0 +1,3 @@
+installCRDs: true
+global: {}
+serviceAccount: {name: external-secrets}
