@@ -229,3 +229,17 @@ func TestAWorkloadIdentityHasItsKubernetesAccount(t *testing.T) {
 	assert.Equal(t, plan.Cluster.NodeAccount.Email, annotated["default/agent"])
 	assert.True(t, kept, "the namespace is made, and outlives the identity")
 }
+
+func TestTheSmallestDefaultSystemPoolHoldsTheControllersAndFourPickers(t *testing.T) {
+	settings := `gkegpu:workloads: {leaderWorkerSet: {enabled: true}}
+gkegpu:gpuPools: [{name: gpu, machineType: a3-highgpu-4g, zones: [us-central1-a], nodes: 1, capacity: spot}]
+gkegpu:inference:
+  models:
+`
+	for i := range 4 {
+		settings += fmt.Sprintf("    - {name: m%d, model: Qwen/Qwen3-8B, pool: gpu, gpus: 1}\n", i)
+	}
+	least := planFrom(t, settings).Cluster.SystemPool.MinNodes
+	planFrom(t, settings+clusterWith(fmt.Sprintf("systemPool: {maxNodes: %d}", least)))
+	assertRefused(t, settings+clusterWith("systemPool: {maxNodes: 1, machineType: e2-standard-2}"), "gkegpu:cluster.systemPool", "is full at 1 node")
+}

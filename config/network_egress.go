@@ -18,7 +18,8 @@ func warnOfEgress(at key, p *Plan) {
 			for _, pod := range object.PodTemplates() {
 				for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 					if !servedByGoogle(container.Image) {
-						outside = append(outside, container.Image)
+						image, _, _ := strings.Cut(container.Image, "@")
+						outside = append(outside, image)
 					}
 				}
 			}
