@@ -129,15 +129,24 @@ func parseDocument(path string, text []byte) (*yaml.Node, error) {
 	}
 }
 
-var (
-	atLine       = regexp.MustCompile(`line (\d+): (.*)`)
-	strayIndents = regexp.MustCompile(`(?m)^ *[\t\x{a0}]`)
-)
+var atLine = regexp.MustCompile(`line (\d+): (.*)`)
+
+// pasteMarks are what copying from a page or a chat leaves behind. The parser's errors do not name them.
+var pasteMarks = []struct {
+	pattern  *regexp.Regexp
+	why, fix string
+}{
+	{regexp.MustCompile(`(?m)^ *\t`), "this line is indented with a tab", "indent with spaces"},
+	{regexp.MustCompile(`(?m)(^ *|[:-])\x{a0}`), "this line holds a no-break space", "replace it with a plain space"},
+	{regexp.MustCompile("(?m)^```"), "this line is a Markdown fence", "remove it"},
+}
 
 func syntaxProblems(path string, text []byte, err error) Problems {
-	if at := strayIndents.FindIndex(text); at != nil && !errors.As(err, new(*yaml.TypeError)) {
-		line := 1 + bytes.Count(text[:at[0]], []byte("\n"))
-		return Problems{{File: path, Line: line, Why: fmt.Sprintf("this line is indented with a tab or a no-break space (%v)", err), Fix: "indent with plain spaces"}}
+	for _, mark := range pasteMarks {
+		if at := mark.pattern.FindIndex(text); at != nil && !errors.As(err, new(*yaml.TypeError)) {
+			line := 1 + bytes.Count(text[:at[0]], []byte("\n"))
+			return Problems{{File: path, Line: line, Why: fmt.Sprintf("%s (%v)", mark.why, err), Fix: mark.fix}}
+		}
 	}
 	const fix = "correct the YAML, and save it as UTF-8"
 	var problems Problems

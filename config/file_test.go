@@ -104,6 +104,8 @@ func TestMistakesNameTheirLineKeyAndFix(t *testing.T) {
 		{"repeated key", edited(t, "nodes: 2", "nodes: 2\n      nodes: 3"), 14, "", "already defined"},
 		{"second document", cleanFile + "---\nconfig: {}\n", 18, "", "ignores everything after"},
 		{"tab", edited(t, "    deletion", "\tdeletion"), 8, "", "tab"},
+		{"no-break space", edited(t, "nodes: 2", "nodes:\u00a02"), 13, "", "no-break space"},
+		{"Markdown fence", "```yaml\n" + cleanFile + "```\n", 1, "", "Markdown fence"},
 		{"value for a list", edited(t, "[us-central1-a]", "us-central1-a"), 12, "gkegpu:gpuPools[0].zones", "write [us-central1-a]"},
 		{"list for a section", edited(t, "cost-centre:", "- cost-centre:"), 4, "gkegpu:labels", "without a leading hyphen"},
 		{"octal count", edited(t, "nodes: 2", "nodes: 010"), 13, "gkegpu:gpuPools[0].nodes", "leading zero"},
