@@ -47,6 +47,9 @@ func (a *applier) registerChart(step manifests.Step, opts []pulumi.ResourceOptio
 		beforeUpdate: prepare,
 		after:        func(ctx context.Context, cluster *live.Cluster) error { return cluster.MarkKept(ctx, release) },
 	}
+	if len(chart.Groups) > 0 {
+		work.afterUpdate = func(ctx context.Context, cluster *live.Cluster) error { return cluster.AwaitOldPods(ctx, release) }
+	}
 	inputs := map[string]any{"values": chart.Values}
 	if chart.Users {
 		inputs["values"] = secretLeaves(chart.Values)

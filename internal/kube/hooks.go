@@ -25,8 +25,8 @@ type hooks struct {
 	connect func() (*live.Cluster, error)
 	tasks   sync.Map // of tasks, by hookKey
 
-	beforeCreate, beforeUpdate, after *pulumi.ResourceHook
-	onError                           *pulumi.ErrorHook
+	beforeCreate, beforeUpdate, after, afterUpdate *pulumi.ResourceHook
+	onError                                        *pulumi.ErrorHook
 }
 
 type hookKey struct{ token, name string }
@@ -35,7 +35,11 @@ type hookKey struct{ token, name string }
 type task func(context.Context, *live.Cluster) error
 
 // tasks are a resource's work for each hook. A nil one is skipped.
-type tasks struct{ beforeCreate, beforeUpdate, after task }
+type tasks struct {
+	beforeCreate, beforeUpdate task
+	after                      task // a create or an update, even one that failed
+	afterUpdate                task
+}
 
 func (a *applier) registerHooks() (*hooks, error) {
 	h := &hooks{ctx: a.ctx}
@@ -56,11 +60,12 @@ func (a *applier) registerHooks() (*hooks, error) {
 		}, nil)
 	}
 	after := func(t tasks) task { return t.after }
-	var errs [4]error
+	var errs [5]error
 	h.beforeCreate, errs[0] = register("before-create", func(t tasks) task { return t.beforeCreate })
 	h.beforeUpdate, errs[1] = register("before-update", func(t tasks) task { return t.beforeUpdate })
 	h.after, errs[2] = register("after", after)
-	h.onError, errs[3] = a.ctx.RegisterErrorHook(a.name+"-on-error", func(args *pulumi.ErrorHookArgs) (bool, error) {
+	h.afterUpdate, errs[3] = register("after-update", func(t tasks) task { return t.afterUpdate })
+	h.onError, errs[4] = a.ctx.RegisterErrorHook(a.name+"-on-error", func(args *pulumi.ErrorHookArgs) (bool, error) {
 		if err := h.run(hookKey{string(args.Type), args.Name}, after); err != nil {
 			_ = a.ctx.Log.Warn(err.Error(), nil) // returned, it would hide the first error
 		}
@@ -93,8 +98,11 @@ func (h *hooks) bind(token, name string, work tasks) *pulumi.ResourceHookBinding
 	}
 	if work.after != nil {
 		binding.AfterCreate = []*pulumi.ResourceHook{h.after}
-		binding.AfterUpdate = binding.AfterCreate
+		binding.AfterUpdate = []*pulumi.ResourceHook{h.after}
 		binding.OnError = []*pulumi.ErrorHook{h.onError}
+	}
+	if work.afterUpdate != nil {
+		binding.AfterUpdate = append(binding.AfterUpdate, h.afterUpdate)
 	}
 	return binding
 }

@@ -51,6 +51,14 @@ func Connect(kubeconfig string, status func(string)) (*Cluster, error) {
 	return &Cluster{rest: client, dynamic: dynamic.New(client), status: status}, nil
 }
 
+func (c *Cluster) list(ctx context.Context, collection, labelSelector string, into any) error {
+	text, err := c.rest.Get().AbsPath(collection).Param("labelSelector", labelSelector).DoRaw(ctx)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
+}
+
 // notYetError is a state that is expected to pass.
 type notYetError struct{ error }
 

@@ -63,7 +63,7 @@ func (c *Cluster) ApplyCRD(ctx context.Context, crd *manifests.Object) error {
 
 func managedElsewhere(crd *unstructured.Unstructured) bool {
 	return crd != nil && (crd.GetLabels()["addonmanager.kubernetes.io/mode"] != "" ||
-		crd.GetAnnotations()["components.gke.io/component-name"] != "" || crd.GetAnnotations()["meta.helm.sh/release-name"] != "")
+		crd.GetAnnotations()["components.gke.io/component-name"] != "" || crd.GetAnnotations()[releaseAnnotation] != "")
 }
 
 func established(crd *unstructured.Unstructured) bool {

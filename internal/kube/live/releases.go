@@ -16,6 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
+// releaseAnnotation names the release that an object belongs to.
+const releaseAnnotation = "meta.helm.sh/release-name"
+
 // Release is a Helm release of this stack.
 type Release struct {
 	Namespace, Name string
@@ -33,13 +36,9 @@ func (r Release) secrets() string { return "/api/v1/namespaces/" + r.Namespace +
 
 // history lists a release's revisions, newest first.
 func (c *Cluster) history(ctx context.Context, release Release) ([]revision, error) {
-	text, err := c.rest.Get().AbsPath(release.secrets()).Param("labelSelector", "owner=helm,name="+release.Name).DoRaw(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("reading the history of release %s: %w", release.Name, err)
-	}
 	var list struct{ Items []revision }
-	if err := json.Unmarshal(text, &list); err != nil {
-		return nil, err
+	if err := c.list(ctx, release.secrets(), "owner=helm,name="+release.Name, &list); err != nil {
+		return nil, fmt.Errorf("reading the history of release %s: %w", release.Name, err)
 	}
 	slices.SortFunc(list.Items, func(a, b revision) int { return cmp.Compare(b.number(), a.number()) })
 	return list.Items, nil
