@@ -139,6 +139,7 @@ func (g GPUPool) plan(s *Stack, p *Plan, at key) GPUPoolPlan {
 	pool.Selector = map[string]string{nodes.PoolLabel: g.Name, nodes.AcceleratorLabel: machine.GPU.Type}
 	pool.Tolerations = tolerate(pool.hardwareTaints(), g.Taints)
 	pool.Flavor = g.flavor(pool)
+	g.checkLabels(pool)
 	pool.NodeLabels[nodes.FlavorLabel] = pool.Flavor.Name
 	pool.test = pool.ncclTest(s.Workloads.NodeSoftware)
 	g.require(&p.needs, s.Cluster, pool)

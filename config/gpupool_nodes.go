@@ -14,7 +14,10 @@ import (
 	"github.com/gkegpu/gkegpu/manifests/queues"
 )
 
-const queuedKey = "cloud.google.com/gke-queued"
+const (
+	gpuLabel  = "cloud.google.com/gke-gpu"
+	queuedKey = "cloud.google.com/gke-queued"
+)
 
 // gpuTaint is declared on every pool, because GKE adds it only if a pool without GPUs came first.
 func gpuTaint() Taint { return Taint{Key: string(nodes.GPU), Value: "present"} }
@@ -62,6 +65,16 @@ func (g GPUPoolPlan) ownLabels(name string) map[string]string {
 	return labels
 }
 
+// checkLabels refuses those by which GKE and our DaemonSets tell what a GPU node is.
+func (g GPUPool) checkLabels(pool GPUPoolPlan) {
+	at := pool.at.field("labels")
+	for _, name := range []string{nodes.AcceleratorLabel, gpuLabel, nodes.TransportLabel, nodes.OperatorLabel} {
+		if value, ok := g.Labels[name]; ok && pool.ownLabels(g.Name)[name] == "" {
+			at.field(name).fail(value, "the pool's machineType, gpuDirect and driver decide this label", "remove it")
+		}
+	}
+}
+
 func (g GPUPoolPlan) groupOf(pool GPUNodePool) NodeGroup {
 	m := g.Machine
 	allocatable := machines.Node{
@@ -72,7 +85,7 @@ func (g GPUPoolPlan) groupOf(pool GPUNodePool) NodeGroup {
 
 	group := pool.group(allocatable)
 	maps.Copy(group.Labels, g.Flavor.Labels)
-	group.Labels["cloud.google.com/gke-gpu"] = "true"
+	group.Labels[gpuLabel] = "true"
 	for _, taint := range g.hardwareTaints() {
 		if !slices.Contains(group.Taints, taint.onNode()) {
 			group.Taints = append(group.Taints, taint.onNode())

@@ -26,7 +26,6 @@ type FabricSubnet struct {
 const (
 	widestGPURange    = 12
 	narrowestGPURange = 16
-	reservedAddresses = 4 // of any subnet
 )
 
 // planFabrics gathers the VPCs and subnets of all the pools' interfaces, in the order of their roles.
@@ -56,7 +55,7 @@ func (n Network) planFabrics(section key, p *Plan) []FabricPlan {
 			continue
 		}
 		taken = append(taken, namedRange{subnet.Range, "the GPU subnet " + role})
-		if room := 1<<(32-subnet.Range.Bits()) - reservedAddresses; attached[role] > room {
+		if room := 1<<(32-subnet.Range.Bits()) - subnetOverhead; attached[role] > room {
 			at.fail(whole.String(), fmt.Sprintf("each GPU subnet is a /%d and holds %d nodes, and %d attach to %s", subnet.Range.Bits(), room, attached[role], role),
 				fmt.Sprintf("use a wider range, up to a /%d, or fewer nodes", widestGPURange))
 		}

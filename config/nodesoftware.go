@@ -59,7 +59,7 @@ func (n NodeSoftware) daemons() []daemonUse {
 		{"gib", n.GIB, nodes.GIBInstaller(machines.AMD64), uses(machines.RDMA, machines.AMD64)},
 		{"gibArm64", n.GIBArm64, nodes.GIBInstaller(machines.ARM64), uses(machines.RDMA, machines.ARM64)},
 		{"asapdLite", n.AsapdLite, nodes.AsapdLite(), uses(machines.DRANET, machines.ARM64)},
-		// It has no settings: the image comes with the node.
+		// Its image comes with the node, and the driver is needed whoever installs the operator.
 		{"gpuOperator", NodeDaemon{}, nodes.DriverInstaller(), GPUPoolPlan.usesOperator},
 	}
 }
@@ -107,6 +107,9 @@ func (w *workloadsPlanner) addNodeSoftware() {
 		}
 	}
 
+	if operator := software.GPUOperator; valueOr(operator.Enabled, false) && allPlanned && !slices.ContainsFunc(pools, GPUPoolPlan.usesOperator) {
+		at.field("gpuOperator").fail(nil, "the operator runs only on pools that ask for it, since that replaces them", "set driver: gpuOperator on a pool")
+	}
 	for _, chart := range []struct {
 		key, pinned, oldest string
 		settings            NodeChart

@@ -47,7 +47,9 @@ func daemonNeeds(software config.NodeSoftware, attachments map[string][]attachme
 		return slices.Contains(types, strings.TrimSuffix(node.Labels[corev1.LabelInstanceTypeStable], "-nolssd"))
 	}
 	withGPUNetworks := func(types ...string) func(*corev1.Node) bool {
-		return func(node *corev1.Node) bool { return isOneOf(node, types...) && len(attachments[node.Labels[nodePoolLabel]]) > 0 }
+		return func(node *corev1.Node) bool {
+			return isOneOf(node, types...) && len(attachments[node.Labels[nodePoolLabel]]) > 0
+		}
 	}
 	withoutGKEDriver := func(node *corev1.Node) bool { return node.Labels["gke-no-default-nvidia-gpu-device-plugin"] == "true" }
 
