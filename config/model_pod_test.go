@@ -103,10 +103,11 @@ func TestARolloutStopsOneReplicaAndLetsItFinish(t *testing.T) {
 
 func TestUsersTextStaysText(t *testing.T) {
 	vllm := serverPod(t, planFrom(t, servingOn(twoH100s, 1, chatModel+
-		`, args: [--chat-template, "{{ a }}\n---\nb: 'c' $(VLLM_API_KEY)", --max-num-seqs, "064"], env: {FLAG: "yes", VLLM_NO_USAGE_STATS: "0"}`)),
+		`, args: [--chat-template, "{{ a }}\n---\nb: 'c' $(VLLM_API_KEY)", --max-num-seqs, "064"], env: {FLAG: "yes", ODD: "a\x7f\x85\u2028\ufffe b", VLLM_NO_USAGE_STATS: "0"}`)),
 		"chat").Spec.Containers[0]
 	assert.Equal(t, []string{"--chat-template", "{{ a }}\n---\nb: 'c' $$(VLLM_API_KEY)", "--max-num-seqs", "064"}, vllm.Args[len(vllm.Args)-4:])
 	assert.Equal(t, "yes", variablesOf(vllm)["FLAG"])
+	assert.Equal(t, "a\x7f\u0085\u2028\ufffe b", variablesOf(vllm)["ODD"])
 	assert.Equal(t, "0", variablesOf(vllm)["VLLM_NO_USAGE_STATS"])
 }
 
