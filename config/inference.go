@@ -22,6 +22,7 @@ type Inference struct {
 	// Gateway is the load balancer. Unset, it serves plain HTTP inside the VPC.
 	Gateway Gateway `json:"gateway,omitzero"`
 	// Namespace is created for the serving objects, and deleted with the last model. Unset, it is inference.
+	// Changing it makes a new load balancer with a new address.
 	Namespace string `json:"namespace,omitzero"`
 	// APIKeyVersion is any text. Changing it generates a new API key and restarts the models.
 	APIKeyVersion string `json:"apiKeyVersion,omitzero"`
@@ -61,9 +62,9 @@ func planInference(s *Stack, p *Plan, r *report) {
 	plan := &p.Inference
 	*plan = InferencePlan{
 		Scope: p.Scope, Namespace: cmp.Or(settings.Namespace, defaultServingNamespace), APIKeyVersion: settings.APIKeyVersion,
-		Gateway: settings.Gateway.plan(at.field("gateway"), s.Secrets, p.Scope),
-		Grants:  map[manifests.Ref][]Grant{}, existingPools: settings.ExistingPools,
+		Grants: map[manifests.Ref][]Grant{}, existingPools: settings.ExistingPools,
 	}
+	plan.Gateway = settings.Gateway.plan(at.field("gateway"), s.Secrets, p.Scope, plan.Namespace)
 	pools := settings.servingPools(at.field("existingPools"), s, p)
 	settings.check(at, s.Secrets)
 	if len(settings.Models) == 0 || len(settings.Models) > maxModels {
@@ -121,7 +122,7 @@ func (i Inference) check(at key, secrets Secrets) {
 		at.field("models").fail(nil, fmt.Sprintf("one gateway takes at most %d models, and there are %d", maxModels, len(i.Models)),
 			"move some to another stack")
 	}
-	checkName(at.field("namespace"), i.Namespace, names.MaxLabel)
+	checkNamespace(at.field("namespace"), i.Namespace)
 	if ns := i.Namespace; ns == "default" || ns == serving.MetricsNamespace || strings.HasSuffix(ns, "-system") ||
 		strings.HasPrefix(ns, "kube-") || strings.HasPrefix(ns, "gke-") || strings.HasPrefix(ns, "gmp-") {
 		at.field("namespace").fail(ns, "this namespace belongs to the cluster, and it would be deleted with the last model", "name a new one")

@@ -34,14 +34,15 @@ type Gateway struct {
 
 const setOwnCertificate = "`pulumi config set --secret tlsCertificate < chain.pem` and `pulumi config set --secret tlsKey < key.pem`"
 
-func (g Gateway) plan(at key, secrets Secrets, scope Scope) serving.Gateway {
+func (g Gateway) plan(at key, secrets Secrets, scope Scope, namespace string) serving.Gateway {
 	plan := serving.Gateway{
 		External: g.External, Hostname: g.Hostname, GlobalAccess: g.GlobalAccess,
 		TLSSecret: secrets.TLSCertificate != "" || secrets.TLSKey != "", Certificates: strings.Join(g.Certificates, ","),
 		SSLPolicy: g.SSLPolicy, SecurityPolicy: g.SecurityPolicy,
-		RequestTimeout: durationBetween(at.field("requestTimeout"), g.RequestTimeout, time.Second, 24*time.Hour, time.Hour),
+		RequestTimeout: durationOr(at.field("requestTimeout"), g.RequestTimeout, time.Hour),
 	}
-	plan.Address = scope.cloudName(names.MaxLabel, plan.Name(), "gateway")
+	// A Gateway that moves is created before the old one is deleted, so the two cannot share an address.
+	plan.Address = scope.cloudName(names.MaxLabel, namespace, plan.Name())
 
 	if g.Hostname != "" && (len(validation.IsDNS1123Subdomain(g.Hostname)) > 0 || strings.Trim(g.Hostname, "0123456789.") == "") {
 		at.field("hostname").fail(g.Hostname, "this is not a host's name", "write it in lower case with no scheme or port, such as llm.example.com")
@@ -75,17 +76,4 @@ func (g Gateway) checkTLS(at key, secrets Secrets, plan serving.Gateway) {
 	case g.SSLPolicy != "" && len(g.Certificates) == 0 && !plan.TLSSecret:
 		at.field("sslPolicy").fail(g.SSLPolicy, "the gateway has no TLS certificate", getCertificate)
 	}
-}
-
-// durationBetween is between for a duration.
-func durationBetween(at key, setting string, least, most, fallback time.Duration) time.Duration {
-	d, err := time.ParseDuration(setting)
-	if setting == "" {
-		return fallback
-	}
-	if err != nil || d < least || d > most {
-		at.fail(setting, "this is not a duration between "+least.String()+" and "+most.String(), "write a number and a unit, such as 90m or 3h")
-		return fallback
-	}
-	return d
 }

@@ -157,8 +157,8 @@ func (m Model) plan(at key, secrets Secrets, p *InferencePlan, pools []GPUPoolPl
 
 	model.sized = model.choosePool(pools) && model.fit()
 	if model.sized {
-		loading := 20*time.Minute + time.Duration(model.weightsBound()/3)*time.Minute
-		model.server.StartupTimeout = durationBetween(at.field("startupTimeout"), m.StartupTimeout, time.Minute, 24*time.Hour, loading)
+		loading := 20*time.Minute + time.Duration(min(model.weightsBound()/3, 600))*time.Minute
+		model.server.StartupTimeout = durationOr(at.field("startupTimeout"), m.StartupTimeout, loading)
 		model.server.Requests = model.requests().list()
 		model.place(p.Namespace)
 	}

@@ -2,11 +2,16 @@ package config_test
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/gkegpu/gkegpu/config"
 )
 
 // Pools to serve from, less their name and size.
@@ -147,4 +152,40 @@ func TestServingHoldsWhatItsPodsRequestAtMost(t *testing.T) {
 	}
 	gpus := requests[corev1.ResourceName("nvidia.com/gpu")]
 	assert.EqualValues(t, 2, gpus.Value())
+}
+
+func TestOnAMachineThatTheTableLacksOnlyGPUsAreCounted(t *testing.T) {
+	const pool = "machineType: n1-standard-8, accelerator: {type: nvidia-tesla-t4, count: 2}, zones: [us-central1-a]"
+	const model = "name: chat, model: Qwen/Qwen3-0.6B, gpus: 1, requests: {cpu: '3', memory: 10Gi}, replicas: "
+	planFrom(t, servingOn(pool, 1, model+"2"))
+	assertRefused(t, servingOn(pool, 1, model+"3"), firstModel+".replicas", "lower replicas to 2")
+}
+
+// Each way out must be accepted, and must be the nearest one that is.
+func TestTheWaysOutOfTooManyReplicasAreExact(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	waysOut := regexp.MustCompile(`^(?:lower replicas to (\d+), or )?raise the pool to (\d+) nodes$`)
+	for range 40 {
+		zones, gpus := 1+rng.IntN(2), []int{1, 2, 3, 5, 8, 16, 24}[rng.IntN(7)]
+		pool := "machineType: a3-highgpu-8g, capacity: spot, gpuDirect: false, zones: " + []string{"[us-central1-a]", "[us-central1-a, us-central1-b]"}[zones-1]
+		model := fmt.Sprintf("name: m, model: acme/m, gpus: %d, requests: {memory: %dGi}", gpus, 100+rng.IntN(600))
+		resolve := func(nodes, replicas int) error {
+			_, err := stackFrom(t, servingOn(pool, nodes, fmt.Sprint(model, ", replicas: ", replicas))).Resolve()
+			return err
+		}
+		nodes := zones * (1 + rng.IntN(4))
+		replicas := nodes*8/gpus + 1 + rng.IntN(4)
+		about := fmt.Sprintf("%s; %s; %d nodes, %d replicas", pool, model, nodes, replicas)
+
+		var problems config.Problems
+		require.ErrorAs(t, resolve(nodes, replicas), &problems, about)
+		ways := waysOut.FindStringSubmatch(problems[0].Fix)
+		require.NotNil(t, ways, problems.Error())
+		fewer, _ := strconv.Atoi(ways[1])
+		larger, _ := strconv.Atoi(ways[2])
+		assert.NoError(t, resolve(nodes, fewer), about)
+		assert.Error(t, resolve(nodes, fewer+1), about)
+		assert.NoError(t, resolve(larger, replicas), about)
+		assert.Error(t, resolve(larger-zones, replicas), about)
+	}
 }

@@ -59,7 +59,7 @@ var packedResources = []corev1.ResourceName{nodes.GPU, corev1.ResourceCPU, corev
 func podsIn(free, pod amounts) (int, corev1.ResourceName) {
 	most, scarce := free[nodes.GPU]/pod[nodes.GPU], packedResources[0]
 	for _, name := range packedResources {
-		if pod[name] > 0 && free[name]/pod[name] < most {
+		if _, known := free[name]; known && pod[name] > 0 && free[name]/pod[name] < most {
 			most, scarce = free[name]/pod[name], name
 		}
 	}
@@ -90,7 +90,9 @@ func (r *poolRoom) place(m *servedModel, replicas int) int {
 	fill := func(free amounts) {
 		count, _ := podsIn(free, pod)
 		count = min(count, replicas-placed)
-		free.add(pod, -count)
+		for name := range free {
+			free[name] -= pod[name] * int64(count)
+		}
 		placed += count
 	}
 	if perNode, _ := podsIn(m.node(), pod); perNode == 0 {
@@ -138,7 +140,11 @@ func (m *servedModel) refuseReplicas(placed, others, emptyNodes int) {
 	}
 
 	fix := "raise the pool to " + counted(size+m.moreNodes(m.MaxReplicas-placed, perNode, emptyNodes), "node")
-	if placed > 0 {
+	switch {
+	case placed == 0:
+	case count == "maxReplicas" && placed < m.MinReplicas:
+		fix = fmt.Sprintf("lower minReplicas and maxReplicas to %d, or %s", placed, fix)
+	default:
 		fix = fmt.Sprintf("lower %s to %d, or %s", count, placed, fix)
 	}
 	m.at.field(count).fail(m.MaxReplicas, why, fix)

@@ -59,7 +59,15 @@ func (m *servedModel) checkPool(at key) bool {
 	return false
 }
 
-func (m *servedModel) node() amounts { return amountsOf(m.pool.Groups[0].Allocatable) }
+// node is what one empty node offers, as far as that is known.
+func (m *servedModel) node() amounts {
+	node := amountsOf(m.pool.Groups[0].Allocatable)
+	if m.pool.Machine.CPUs == 0 { // a machine type that the table lacks
+		delete(node, corev1.ResourceCPU)
+		delete(node, corev1.ResourceMemory)
+	}
+	return node
+}
 
 func (m *servedModel) nodeGPUs() int { return m.pool.Devices }
 

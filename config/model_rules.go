@@ -10,11 +10,12 @@ import (
 )
 
 var (
-	huggingFaceID = regexp.MustCompile(`^(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}$`)
-	bucketFolder  = regexp.MustCompile(`^gs://[a-z0-9][a-z0-9._-]{1,220}[a-z0-9](/[\w.@+-]+)*/?$`)
-	adapterName   = regexp.MustCompile(`^\w[\w./:-]{0,99}$`)
-	pinnedImage   = regexp.MustCompile(`^[\w][\w./:-]*(:\w[\w.-]*|@sha256:[0-9a-f]{64})$`)
-	variableName  = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	huggingFaceID  = regexp.MustCompile(`^(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}$`)
+	bucketFolder   = regexp.MustCompile(`^gs://[a-z0-9][a-z0-9._-]{1,220}[a-z0-9](/[\w.@+-]+)*/?$`)
+	adapterName    = regexp.MustCompile(`^\w[\w./:-]{0,99}$`)
+	pinnedImage    = regexp.MustCompile(`^[\w][\w./:-]*(:\w[\w.-]*|@sha256:[0-9a-f]{64})$`)
+	optionAndValue = regexp.MustCompile(`^--?[a-z][\w.-]* `)
+	variableName   = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 )
 
 const (
@@ -126,14 +127,14 @@ func checkObjectives(at key, objectives map[string]int) {
 func checkServerArgs(at key, args []string) {
 	for i, arg := range args {
 		flag := serving.Flag(arg)
-		option, _, joined := strings.Cut(flag, " ")
+		option, _, _ := strings.Cut(flag, " ")
 		switch fix, managed := managedFlags[option]; {
 		case managed:
 			// The option alone, since its value may be a secret.
 			at.index(i).fail(option, "gkegpu sets this option itself", fix)
 		case strings.ContainsRune(arg, 0):
 			at.index(i).fail(arg, "a program's argument cannot hold a NUL", "remove that character")
-		case joined:
+		case optionAndValue.MatchString(arg):
 			at.index(i).fail(arg, "vLLM would read the option and its value as one word", "join them with =, or make them two items")
 		case i == 0 && flag == "":
 			at.index(i).fail(arg, "this is not an option", "begin it with --")

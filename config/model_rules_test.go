@@ -33,7 +33,7 @@ func TestBadModelSettingsAreRefused(t *testing.T) {
 		{chatModel + ", args: [--tensor_parallel_size=2]", "args[0]", "set gpus or tensorParallel"},
 		{chatModel + ", args: ['--max-num-seqs 64']", "args[0]", "two items"},
 		{chatModel + ", env: {'A B': c}", "env.A B", "not a variable's name"},
-		{chatModel + ", startupTimeout: soon", "startupTimeout", "such as 90m"},
+		{chatModel + ", startupTimeout: soon", "startupTimeout", "not a duration"},
 		{chatModel + ", requests: {memory: '64'}", "requests.memory", "64Gi"},
 		{chatModel + ", adapters: {chat: acme/lora}", "adapters.chat", "has it too"},
 		{chatModel + ", adapters: {a=b: acme/lora}", "adapters.a=b", "adapter's name"},

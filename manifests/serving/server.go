@@ -101,8 +101,7 @@ func (s Server) addVolumes(pod *corev1.PodTemplateSpec) {
 		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: name, VolumeSource: source})
 		vllm.VolumeMounts = append(vllm.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: at, ReadOnly: source.CSI != nil})
 	}
-	memory := s.Requests[corev1.ResourceMemory]
-	mount("shm", "/dev/shm", corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{Medium: corev1.StorageMediumMemory, SizeLimit: &memory}})
+	mount("shm", "/dev/shm", corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{Medium: corev1.StorageMediumMemory}})
 	// A volume, so that a restarted container finds its download.
 	mount("cache", cacheMount, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
 	for _, bucket := range s.AdapterBuckets() {
