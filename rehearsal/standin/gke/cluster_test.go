@@ -23,6 +23,8 @@ func TestCluster(t *testing.T) {
 	t.Run("the autoscaler adds only the nodes that pods need", c.autoscaler)
 	t.Run("a provisioning request gets all of its nodes or none", c.provisioning)
 	t.Run("a claim resolves only where the driver runs", c.computeDomain)
+	t.Run("a claim gets a disk, and a service a load balancer", c.diskAndAddress)
+	t.Run("Cilium's taint goes where its agent runs", c.cilium)
 	t.Run("a webhook answers only while its pod is ready", c.webhook)
 	t.Run("the API server reaches nothing outside the cluster", c.noEgress)
 	t.Run("settings decide which kinds exist", c.kinds)
@@ -100,6 +102,23 @@ func (c testCluster) computeDomain(t *testing.T) {
 	outside := c.pod(t, "outside", "resources: {claims: [{name: channel}]}", claim+"nodeSelector: {pool: system}")
 	c.await(t, inside, condition("Ready", "status"), "True")
 	c.await(t, outside, condition("PodScheduled", "message"), "cannot allocate all claims")
+}
+
+func (c testCluster) diskAndAddress(t *testing.T) {
+	c.apply(t, `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data},
+		spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`)
+	c.await(t, c.pod(t, "stateful", "", "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]"), condition("Ready", "status"), "True")
+	service := c.apply(t, `{apiVersion: v1, kind: Service, metadata: {name: public}, spec: {type: LoadBalancer, ports: [{port: 80}]}}`)
+	c.await(t, service, "{..ingress[0].ip}", "127.0.0.1")
+}
+
+func (c testCluster) cilium(t *testing.T) {
+	taint := corev1.Taint{Key: ciliumTaint, Effect: corev1.TaintEffectNoExecute}
+	require.NoError(t, c.SetNodes(t.Context(), "new", []corev1.Node{node("new-0", "new", 0, taint)}))
+	pod := c.pod(t, "networked", "", "nodeSelector: {pool: new}")
+	c.await(t, pod, condition("PodScheduled", "message"), "untolerated taint")
+	c.apply(t, `{apiVersion: v1, kind: Pod, metadata: {name: agent}, spec: {nodeName: new-0, containers: [{name: main, image: quay.io/cilium/cilium}]}}`)
+	c.await(t, pod, "{.spec.nodeName}", "new-0")
 }
 
 func guard(name, clientConfig string) string {

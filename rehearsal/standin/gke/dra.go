@@ -44,11 +44,11 @@ func startDRA(mgr manager.Manager) error {
 }
 
 func (d dra) sync(ctx context.Context) error {
-	var pods corev1.PodList
-	var nodes corev1.NodeList
-	if err := d.client.List(ctx, &pods, client.UnsafeDisableDeepCopy); err != nil {
+	pods, err := podsRunning(ctx, d.client, nvidiaDriverImage)
+	if err != nil {
 		return err
 	}
+	var nodes corev1.NodeList
 	if err := d.client.List(ctx, &nodes, client.MatchingLabels{networkDriverLabel: "true"}); err != nil {
 		return err
 	}
@@ -57,12 +57,8 @@ func (d dra) sync(ctx context.Context) error {
 		wanted[node.Name+"-"+networkDriver] = slice(node.Name, networkDriver, rdmaInterfaces(&node)...)
 	}
 	controllerRuns := false
-	for i := range pods.Items {
-		pod := &pods.Items[i]
-		if !control.Serving(pod) || control.ImageName(pod.Spec.Containers[0].Image) != nvidiaDriverImage {
-			continue
-		}
-		if owner := metav1.GetControllerOf(pod); owner != nil && owner.Kind == "DaemonSet" {
+	for _, pod := range pods {
+		if owner := metav1.GetControllerOf(&pod); owner != nil && owner.Kind == "DaemonSet" {
 			wanted[pod.Spec.NodeName+"-"+nvidiaDriver] = slice(pod.Spec.NodeName, nvidiaDriver, device("channel", 0), device("daemon", 0))
 		} else {
 			controllerRuns = true

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/version"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/gkegpu/gkegpu/rehearsal/internal/control"
 	"github.com/gkegpu/gkegpu/rehearsal/standin/extension"
 	"github.com/gkegpu/gkegpu/rehearsal/standin/kubelet"
 	"github.com/gkegpu/gkegpu/rehearsal/standin/metrics"
@@ -36,7 +39,7 @@ func (c *Cluster) featuresFor(options Options) ([]feature, error) {
 		name: "core", enabled: true,
 		standIns: []string{"ProvisioningRequest"},
 		objects:  "core.yaml",
-		start:    func() error { return errors.Join(c.pools.startAutoscaler(c.mgr), startDRA(c.mgr)) },
+		start:    c.startCore,
 	}, {
 		name: "managed Prometheus", enabled: options.ManagedPrometheus,
 		standIns: []string{"PodMonitoring"},
@@ -57,6 +60,19 @@ func (c *Cluster) featuresFor(options Options) ([]feature, error) {
 		objects:  "gateway-classes.yaml",
 		start:    func() error { return c.gateways.Start(c.mgr) },
 	}}, nil
+}
+
+func (c *Cluster) startCore() error {
+	loop := func(name string, sync func(context.Context, client.Client) error, kind client.Object) error {
+		return control.Loop(c.mgr, name, func(ctx context.Context) error { return sync(ctx, c.mgr.GetClient()) }, kind)
+	}
+	return errors.Join(
+		c.pools.startAutoscaler(c.mgr),
+		startDRA(c.mgr),
+		loop("services", assignServiceAddresses, &corev1.Service{}),
+		loop("volumes", provisionVolumes, &corev1.PersistentVolumeClaim{}),
+		loop("cilium", liftCiliumTaints, &corev1.Node{}),
+	)
 }
 
 // Update installs what the cluster's changed settings switch on. What is installed stays.

@@ -18,7 +18,7 @@ func (c testCluster) gateway(t *testing.T) {
 		t.Helper()
 		url := "http://" + c.field(t, gateway, "{.status.addresses[0].value}") + "/v1/completions"
 		eventually(t, func(collect *assert.CollectT) {
-			assert.Contains(collect, post(t, url, `{"prompt": "Hello", "stream": true, "min_tokens": `+tokens+`}`), want)
+			assert.Contains(collect, post(t, url, `{"prompt": "Hello", "stream": true, "max_tokens": `+tokens+`}`), want)
 		})
 	}
 	c.await(t, gateway, condition("Programmed", "message"), "proxy-only subnetwork is required")

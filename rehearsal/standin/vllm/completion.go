@@ -19,13 +19,13 @@ import (
 const TokenInterval = 20 * time.Millisecond
 
 type request struct {
-	Model       string            `json:"model"`
-	Messages    []json.RawMessage `json:"messages"`
-	Prompt      json.RawMessage   `json:"prompt"`
-	Stream      bool              `json:"stream"`
-	MaxTokens   int               `json:"max_tokens"`
-	MinTokens   int               `json:"min_tokens"`
-	Temperature float64           `json:"temperature"`
+	Model     string            `json:"model"`
+	Messages  []json.RawMessage `json:"messages"`
+	Prompt    json.RawMessage   `json:"prompt"`
+	Stream    bool              `json:"stream"`
+	MaxTokens int               `json:"max_tokens"`
+	// Temperature is here so that one that is no number is refused.
+	Temperature float64 `json:"temperature"`
 }
 
 // completion is a whole answer or one chunk of a stream, to a chat or to a plain prompt.
@@ -64,8 +64,7 @@ func (s *server) complete(w http.ResponseWriter, r *http.Request) {
 
 	words := strings.SplitAfter(fmt.Sprintf("This is a stand-in for %s on pod %s. ", s.model, s.pod), " ")
 	words = words[:len(words)-1]
-	count := max(len(words), asked.MinTokens)
-	count = min(count, cmp.Or(asked.MaxTokens, count))
+	count := cmp.Or(asked.MaxTokens, len(words))
 	var text strings.Builder
 	for i := range count {
 		select {
