@@ -50,7 +50,8 @@ func (s *Session) isolatedEnv(inherited []string) []string {
 }
 
 // pulumiScript gives the throwaway stack its stack file, which is outside the project. Stacks that
-// are named with --stack, and other projects, keep their own.
+// are named with --stack, and other projects, keep their own. TMPDIR is for the Kubernetes provider,
+// which leaves copies of its kubeconfig there.
 const pulumiScript = `stack=%[1]s previous=
 for argument; do
 	case $previous in -s | --stack) stack=$argument ;; esac
@@ -58,17 +59,19 @@ for argument; do
 	previous=$argument
 done
 case ${stack##*/}:$(pwd -P)/ in %[1]s:%[2]s/*) export PULUMI_OPTION_CONFIG_FILE=%[3]s ;; esac
-exec %[4]s "$@"`
+export TMPDIR=%[4]s
+exec %[5]s "$@"`
 
 // installCommands fills the folder that comes first on the session's PATH.
 func (s *Session) installCommands() error {
 	credential := fmt.Sprintf(
 		`{"apiVersion":"client.authentication.k8s.io/v1beta1","kind":"ExecCredential","status":{"token":%q}}`, s.token)
+	quote := shellquote.Join
 	return errors.Join(
 		writeScript(s.path("bin", "gke-gcloud-auth-plugin"),
-			"# A stand-in: it prints the local cluster's token.\necho "+shellquote.Join(credential)),
+			"# A stand-in: it prints the local cluster's token.\necho "+quote(credential)),
 		writeScript(s.path("bin", "pulumi"),
-			fmt.Sprintf(pulumiScript, StackName, shellquote.Join(s.ProjectDir), shellquote.Join(s.ConfigFile()), shellquote.Join(s.Tools.Pulumi))),
+			fmt.Sprintf(pulumiScript, StackName, quote(s.ProjectDir), quote(s.ConfigFile()), quote(s.Dir), quote(s.Tools.Pulumi))),
 		os.Symlink(s.Tools.Kubectl, s.path("bin", "kubectl")),
 	)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -33,7 +34,7 @@ func (s *Session) ConfigFile() string { return s.path("Pulumi." + StackName + ".
 
 func (s *Session) createStack(ctx context.Context) error {
 	// pulumi writes a new stack's file beside Pulumi.yaml, so it must not do that in the project.
-	if err := writeFile(s.path("Pulumi.yaml"), "name: gkegpu\nruntime: go\n", 0o600); err != nil {
+	if err := os.Symlink(filepath.Join(s.ProjectDir, "Pulumi.yaml"), s.path("Pulumi.yaml")); err != nil {
 		return err
 	}
 	create := s.Command(ctx, "pulumi", "stack", "init", StackName)
