@@ -42,9 +42,15 @@ const (
 // connect makes the provider. It leaves deleteUnreachable off, under which an outage would erase
 // live objects from the state.
 func (c *GKECluster) connect(ctx *pulumi.Context, name string, after []pulumi.Resource) error {
-	identifier, err := c.identify(ctx, name)
-	if err != nil {
-		return err
+	identifier, opts := c.ID, []pulumi.ResourceOption{pulumi.Parent(c), pulumi.DependsOn(after)}
+	if c.Cluster != nil {
+		life, err := c.markLife(ctx, name)
+		if err != nil {
+			return err
+		}
+		// Without DeletedWith, the engine asks the provider whether it must go with the cluster, shuts it
+		// down on hearing yes, and then fails to delete the objects through it.
+		identifier, opts = life.Hex, append(opts, pulumi.DeletedWith(life))
 	}
 	c.Kubernetes.Kubeconfig = pulumi.All(c.Name, c.Endpoint, c.CACertificate).ApplyT(func(values []any) (string, error) {
 		return kubeconfig(c.plan, values[0].(string), values[1].(string), values[2].(string))
@@ -58,7 +64,7 @@ func (c *GKECluster) connect(ctx *pulumi.Context, name string, after []pulumi.Re
 		EnableConfigMapMutable: pulumi.Bool(true),
 		EnableSecretMutable:    pulumi.Bool(true),
 		KubeClientSettings:     &kubernetes.KubeClientSettingsArgs{Qps: pulumi.Float64(kubeRequestsPerSecond), Burst: pulumi.Int(kubeRequestBurst)},
-	}, pulumi.Parent(c), pulumi.DependsOn(after))
+	}, opts...)
 	c.Kubernetes.Provider = provider
 	if len(c.Ready) == 0 {
 		c.Ready = []pulumi.Resource{provider} // so that what the component waits for still comes first
@@ -66,20 +72,13 @@ func (c *GKECluster) connect(ctx *pulumi.Context, name string, after []pulumi.Re
 	return err
 }
 
-// identify gives a value that changes only when the cluster is re-created. Its name does not change
+// markLife gives a value that changes only when the cluster is re-created. Its name does not change
 // then, and its address and certificate also change when credentials are rotated.
-func (c *GKECluster) identify(ctx *pulumi.Context, name string) (pulumi.StringOutput, error) {
-	if c.Cluster == nil {
-		return c.ID, nil
-	}
-	life, err := random.NewRandomId(ctx, name+"-life", &random.RandomIdArgs{
+func (c *GKECluster) markLife(ctx *pulumi.Context, name string) (*random.RandomId, error) {
+	return random.NewRandomId(ctx, name+"-life", &random.RandomIdArgs{
 		ByteLength: pulumi.Int(8),
 		Keepers:    pulumi.StringMap{"cluster": c.ID}, // replacing the cluster first deletes what is made from its id
 	}, pulumi.Parent(c))
-	if err != nil {
-		return pulumi.StringOutput{}, err
-	}
-	return life.Hex, nil
 }
 
 // kubeconfig holds a command and no credential, so it does not expire and is no secret.

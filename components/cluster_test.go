@@ -226,7 +226,7 @@ func TestAWorkloadIdentityIsBoundOnceTheClusterExists(t *testing.T) {
 }
 
 func TestAGivenNodeAccountIsLeftAsItIs(t *testing.T) {
-	const email = "nodes@other-project.iam.gserviceaccount.com"
+	const email = "gke-nodes@other-project.iam.gserviceaccount.com"
 	built := infrastructureOf(t, clusterWith("nodeAccount: {email: "+email+"}"))
 	assert.Empty(t, built.all(":Account"))
 	assert.Empty(t, built.all(":IAMMember"))

@@ -45,7 +45,8 @@ type lookups map[string]map[string]any
 // infrastructure is the network, cluster and pools of a stack, registered under mocks.
 type infrastructure struct {
 	*engine
-	err error
+	outputs pulumi.Map // of the cluster
+	err     error
 }
 
 func tryInfrastructure(plan *config.Plan, found lookups) infrastructure {
@@ -71,7 +72,8 @@ func tryInfrastructure(plan *config.Plan, found lookups) infrastructure {
 			return resource.NewPropertyMapFromMap(found[args.Token]), nil
 		},
 	}
-	return infrastructure{e, e.run(func(ctx *pulumi.Context) error {
+	built := infrastructure{engine: e}
+	built.err = e.run(func(ctx *pulumi.Context) error {
 		network, err := components.NewNetwork(ctx, "network", &components.NetworkArgs{Plan: plan.Network})
 		if err != nil {
 			return err
@@ -82,6 +84,7 @@ func tryInfrastructure(plan *config.Plan, found lookups) infrastructure {
 		if err != nil {
 			return err
 		}
+		built.outputs = cluster.Outputs()
 		for _, pool := range plan.GPUPools {
 			args := &components.GPUPoolArgs{Plan: pool, Cluster: cluster.Nodes, Networks: network.GPUNetworks}
 			if _, err := components.NewGPUPool(ctx, "pool-"+pool.Name, args, pulumi.DependsOn(cluster.Ready)); err != nil {
@@ -89,7 +92,8 @@ func tryInfrastructure(plan *config.Plan, found lookups) infrastructure {
 			}
 		}
 		return nil
-	})}
+	})
+	return built
 }
 
 func infrastructureIn(t *testing.T, settings string, found lookups) infrastructure {

@@ -15,14 +15,19 @@ func TestPrivateNodesHaveAWayOutBeforeAnyPoolExists(t *testing.T) {
 	nat, subnet := built.one(t, ":RouterNat", ""), built.one(t, ":Subnetwork", "nodes")
 
 	assert.Equal(t, true, subnet.input("privateIpGoogleAccess"))
-	assert.Equal(t, subnet.Name+"-id", nat.input("subnetworks[0].name"))
-	assert.Equal(t, []any{"ALL_IP_RANGES"}, nat.input("subnetworks[0].sourceIpRangesToNats"), "pods' addresses need it too")
+	assert.Equal(t, "ALL_SUBNETWORKS_ALL_IP_RANGES", nat.input("sourceSubnetworkIpRangesToNat"), "pods' addresses need it too")
 	for _, pool := range built.all(":NodePool") {
 		assert.True(t, built.waitsFor(pool, nat), pool.Name)
 	}
 	assert.False(t, built.waitsFor(built.cluster(t), nat), "the control plane needs no NAT")
 
 	assert.Empty(t, infrastructureOf(t, clusterWith("privateNodes: false")).all(":RouterNat"))
+}
+
+func TestNATInAnExistingVPCServesTheClustersSubnetAlone(t *testing.T) {
+	built := infrastructureIn(t, clusterWith("")+networkWith(sharedVPC+", nat: {enabled: true}"), lookups{getSubnetwork: sharedSubnet()})
+	assert.Equal(t, []any{map[string]any{"name": built.cluster(t).input("subnetwork"), "sourceIpRangesToNats": []any{"ALL_IP_RANGES"}}},
+		built.one(t, ":RouterNat", "").input("subnetworks"))
 }
 
 func TestNATCanHaveFixedAddresses(t *testing.T) {

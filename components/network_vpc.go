@@ -117,14 +117,17 @@ func (n *Network) createNAT(ctx *pulumi.Context, name string) (err error) {
 	nat := &compute.RouterNatArgs{
 		Project: project, Region: region, Name: pulumi.String(plan.Name), Router: n.Router.Name,
 		NatIpAllocateOption:           pulumi.String("AUTO_ONLY"),
-		SourceSubnetworkIpRangesToNat: pulumi.String("LIST_OF_SUBNETWORKS"),
-		Subnetworks: compute.RouterNatSubnetworkArray{compute.RouterNatSubnetworkArgs{
-			Name: n.Primary.Subnetwork, SourceIpRangesToNats: pulumi.ToStringArray([]string{"ALL_IP_RANGES"}),
-		}},
+		SourceSubnetworkIpRangesToNat: pulumi.String("ALL_SUBNETWORKS_ALL_IP_RANGES"), // one that it named could not be replaced
 		// A node's fixed 64 ports run out when it downloads images and weights in parallel.
 		EnableDynamicPortAllocation:      pulumi.Bool(true),
 		EnableEndpointIndependentMapping: pulumi.Bool(false),
 		LogConfig:                        &compute.RouterNatLogConfigArgs{Enable: pulumi.Bool(true), Filter: pulumi.String("ERRORS_ONLY")},
+	}
+	if n.plan.Existing {
+		nat.SourceSubnetworkIpRangesToNat = pulumi.String("LIST_OF_SUBNETWORKS")
+		nat.Subnetworks = compute.RouterNatSubnetworkArray{compute.RouterNatSubnetworkArgs{
+			Name: n.Primary.Subnetwork, SourceIpRangesToNats: pulumi.ToStringArray([]string{"ALL_IP_RANGES"}),
+		}}
 	}
 	var links pulumi.StringArray
 	for i, addressName := range plan.Addresses {

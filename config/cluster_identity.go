@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/gkegpu/gkegpu/internal/names"
 )
@@ -107,9 +106,7 @@ func planWorkloadIdentities(at key, c Cluster, p *Plan) []WorkloadIdentityPlan {
 	for i, identity := range c.WorkloadIdentities {
 		at, name, namespace := at.index(i), identity.Name, identity.namespace()
 		checkName(at.field("name"), name, names.MaxLabel)
-		if len(validation.IsDNS1123Label(namespace)) > 0 {
-			at.field("namespace").fail(namespace, "this is not the name of a namespace", "use at most 63 lower-case letters, digits and inner hyphens")
-		}
+		checkNamespace(at.field("namespace"), identity.Namespace)
 		if seen[[2]string{namespace, name}] && name != "" {
 			at.field("name").fail(name, "an earlier identity has the same name and namespace", "merge the two")
 		}

@@ -49,13 +49,13 @@ func (s Scope) accountEmail(id string) string {
 }
 
 var (
-	accountAddress = regexp.MustCompile(`^[a-z0-9][-a-z0-9.]*@[-a-z0-9.]+\.gserviceaccount\.com$`)
+	accountAddress = regexp.MustCompile(`^[a-z0-9][-a-z0-9]{4,28}[a-z0-9]@[-a-z0-9.]+\.gserviceaccount\.com$`)
 	roleName       = regexp.MustCompile(`^((projects|organizations)/[-a-z0-9.:]+/)?roles/[\w.]+$`)
 )
 
 func checkAccount(at key, email string) {
 	if email != "" && !accountAddress.MatchString(email) {
-		at.fail(email, "this is not the address of a service account", "write it in full, such as nodes@my-project.iam.gserviceaccount.com")
+		at.fail(email, "this is not the address of a service account", "write it in full, such as gke-nodes@my-project.iam.gserviceaccount.com")
 	}
 }
 

@@ -13,17 +13,11 @@ type Timeouts struct {
 }
 
 // The provider's own 30 minutes are too few for a large pool.
-const defaultCloudTimeout = "2h"
+const defaultCloudTimeout = 2 * time.Hour
 
 func (t Timeouts) plan(at key) Timeouts {
 	checked := func(name, value string) string {
-		if value == "" {
-			return defaultCloudTimeout
-		}
-		if d, err := time.ParseDuration(value); err != nil || d < time.Minute {
-			at.field(name).fail(value, "this is not a duration of a minute or more", "write a number and a unit, such as 90m or 3h")
-		}
-		return value
+		return durationOr(at.field(name), value, defaultCloudTimeout).String()
 	}
 	return Timeouts{Create: checked("create", t.Create), Update: checked("update", t.Update), Delete: checked("delete", t.Delete)}
 }

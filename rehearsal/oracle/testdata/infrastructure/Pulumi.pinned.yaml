@@ -17,6 +17,6 @@ config:
     addons: {networkPolicy: true, httpLoadBalancing: false, persistentDisk: false, filestore: true, dnsCache: true, verticalPodAutoscaling: true}
     observability: {logs: [], metrics: []}
     encryption: {key: projects/keys-project/locations/us-central1/keyRings/ring/cryptoKeys/secrets}
-    nodeAccount: {email: nodes@test-project.iam.gserviceaccount.com}
+    nodeAccount: {email: gke-nodes@test-project.iam.gserviceaccount.com}
     systemPool: {nodes: 2, version: "1.33", imageType: UBUNTU_CONTAINERD, secureBoot: false}
     autoProvisioning: {cpu: {min: 8, max: 64}, memoryGb: {max: 256}, diskType: pd-ssd, autoUpgrade: false}
