@@ -96,7 +96,9 @@ func (w *workloadsPlanner) addManifests() {
 				at.field("existing").index(j).fail(name, "this is not a kind and a name", "write it as Secret/registry-login")
 			}
 		}
-		if valueOr(m.Enabled, true) {
+		if at.refusedField("namespace") {
+			w.incomplete = true
+		} else if valueOr(m.Enabled, true) {
 			w.addSource(userSource{m, at})
 		}
 	}

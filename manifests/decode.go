@@ -218,6 +218,9 @@ func (d *decoder) decodeJSON(file string, text []byte, documents []span) *Error 
 		if err := cmp.Or(duplicates...); err != nil {
 			return place.fail(err.Error(), "remove one of the two")
 		}
+		if deeperThan(maxDepth, value) {
+			return place.tooDeep()
+		}
 		if err := d.add(place, value, nil); err != nil {
 			return err
 		}

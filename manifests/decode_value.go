@@ -2,7 +2,9 @@ package manifests
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -24,7 +26,7 @@ func (d *decoder) value(place Place, node *yaml.Node, depth int, aliased bool) (
 		place.Line = node.Line
 	}
 	if depth > maxDepth {
-		return nil, place.fail(fmt.Sprintf("this is nested more than %d levels deep", maxDepth), "flatten it, or remove an alias inside its own anchor")
+		return nil, place.tooDeep()
 	}
 	switch node.Kind {
 	case yaml.AliasNode:
@@ -111,4 +113,15 @@ func scalar(place Place, node *yaml.Node) (any, *Error) {
 		}
 	}
 	return nil, place.fail("this value has a tag or a size that JSON cannot hold", "quote it")
+}
+
+func (p Place) tooDeep() *Error {
+	return p.fail(fmt.Sprintf("this is nested more than %d levels deep", maxDepth), "flatten it, or remove an alias inside its own anchor")
+}
+
+// deeperThan reports whether a JSON value has more levels than these.
+func deeperThan(levels int, value any) bool {
+	below := func(item any) bool { return levels == 0 || deeperThan(levels-1, item) }
+	list, _ := value.([]any)
+	return slices.ContainsFunc(list, below) || slices.ContainsFunc(slices.Collect(maps.Values(asTree(value))), below)
 }

@@ -60,7 +60,7 @@ func (a *applier) registerChart(step manifests.Step, opts []pulumi.ResourceOptio
 		if err != nil {
 			return nil, err
 		}
-		inputs["valueYamlFiles"], inputs["allowNullValues"] = []any{pulumi.NewStringAsset(string(text))}, true
+		inputs["valueYamlFiles"] = []any{pulumi.NewStringAsset(string(text))}
 	}
 	return a.registerRelease(chart, inputs, work, opts)
 }
