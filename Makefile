@@ -14,7 +14,7 @@ BUILD = go build -ldflags '-w -s'
 # The packages of the rehearsal's module that need neither a deployment nor outside schemas.
 REHEARSAL_UNITS = $$(go -C rehearsal list ./... | grep -v -e /rehearsal/e2e -e /rehearsal/oracle)
 
-.PHONY: build rehearse test test-quick test-oracles lint dist bench
+.PHONY: build rehearse test test-quick test-long test-oracles fuzz generate lint dist bench
 .NOTPARALLEL:
 
 build:
@@ -35,6 +35,16 @@ test: build
 test-quick:
 	go test -short ./...
 	go -C rehearsal test -short $(REHEARSAL_UNITS)
+
+# Every test, with each randomised one repeated for many more seeds.
+SEEDS ?= 20
+test-long: export GKEGPU_SEEDS = $(SEEDS)
+test-long: test
+
+FUZZTIME ?= 1m
+fuzz:
+	go test ./config -run '^$$' -fuzz FuzzStackFile -fuzztime $(FUZZTIME)
+	go test ./manifests -run '^$$' -fuzz FuzzLoad -fuzztime $(FUZZTIME)
 
 test-oracles: build
 	go -C rehearsal test -timeout 30m -count 1 ./oracle/...

@@ -8,3 +8,8 @@ config:
   # A Kubernetes object without our provider would go to whichever cluster kubectl points at.
   pulumi:disable-default-providers:
     value: [kubernetes]
+template: # what `pulumi new` asks
+  config:
+    gcp:project:
+      description: The id of the Google Cloud project
+      default: your-project-id

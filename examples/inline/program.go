@@ -13,6 +13,9 @@ import (
 // program takes the network, the cluster and one pool, and leaves out Kueue and the gateway.
 func program(plan *config.Plan) pulumi.RunFunc {
 	return func(ctx *pulumi.Context) error {
+		if err := components.CheckAuthCommand(plan.Cluster); err != nil {
+			return err
+		}
 		network, err := components.NewNetwork(ctx, "network", &components.NetworkArgs{Plan: plan.Network})
 		if err != nil {
 			return err

@@ -1,18 +1,22 @@
 package e2e
 
 import (
+	"encoding/json"
 	"encoding/pem"
 	"net/http/cgi"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gkegpu/gkegpu/config"
 	"github.com/gkegpu/gkegpu/rehearsal/session"
 	"github.com/gkegpu/gkegpu/rehearsal/tools"
 )
@@ -36,13 +40,8 @@ func unpackedArchive(t *testing.T) string {
 	dir := filepath.Join(dist, "gkegpu")
 
 	assert.Empty(t, local(t, dir, "find", ".", "-name", "*.go", "-o", "-name", "go.mod"), "there is nothing to compile")
-	stackFiles, err := filepath.Glob(filepath.Join(dir, "stacks", "Pulumi.*.yaml"))
-	require.NoError(t, err)
-	require.NotEmpty(t, stackFiles)
-	for _, file := range append(stackFiles, devStack) {
-		if !strings.HasSuffix(file, ".world.yaml") {
-			local(t, dir, "bin/gkegpu", "check", file)
-		}
+	for _, file := range session.ShippedStacks() {
+		local(t, dir, "bin/gkegpu", "check", file)
 	}
 	return dir
 }
@@ -68,21 +67,28 @@ func serveCheckout(t *testing.T) (url, certificateFile string) {
 	return server.URL + "/platform/gkegpu.git", writeTemp(t, "server.crt", string(certificate))
 }
 
-func TestPulumiNewFromAGitURL(t *testing.T) {
+// TestPulumiNewThenTheReadmesDeployment takes a new project through the README's steps, as written.
+func TestPulumiNewThenTheReadmesDeployment(t *testing.T) {
 	url, certificateFile := serveCheckout(t)
 	t.Setenv("SSL_CERT_FILE", certificateFile)
-	s := start(t, devStack)
+	s := startText(t, strings.Replace(readFile(t, devStack), config.PlaceholderProject, "my-project", 1))
 	project := t.TempDir()
-	pulumi := func(args ...string) string { return s.runIn(t, project, "pulumi", args...) }
 
-	pulumi("new", url, "--yes", "--name", "research-gpus", "--stack", "dev")
-	pulumi("config", "set-all", "--path",
-		"--plaintext", "gcp:project="+session.Project,
-		"--plaintext", "gkegpu:cluster.authorizedNetworks[0]=203.0.113.0/24",
-		"--plaintext", "gkegpu:chartSources.kueue="+s.Tools.Charts["kueue"],
-		"--plaintext", "gkegpu:chartSources.jobset="+s.Tools.Charts["jobset"])
-	pulumi("up", "--yes", "--skip-preview")
+	s.runIn(t, project, "pulumi", "new", url, "--yes", "--name", "research-gpus", "--stack", "mirror")
+	// The charts' mirror becomes the project's default.
+	charts, err := json.Marshal(s.Tools.Charts)
+	require.NoError(t, err)
+	projectFile := filepath.Join(project, "Pulumi.yaml")
+	withMirror := strings.Replace(readFile(t, projectFile), "\nconfig:\n", "\nconfig:\n  gkegpu:chartSources: {value: "+string(charts)+"}\n", 1)
+	require.NoError(t, os.WriteFile(projectFile, []byte(withMirror), 0o600))
 
-	assert.Contains(t, pulumi("stack", "output", "endpoint"), "http://127.")
-	assert.Equal(t, "2", s.kubectl(t, "get", "-n", "inference", "deployment/vllm-chat", "-o", "jsonpath={.status.readyReplicas}"))
+	blocks := shellBlocks(t, "README.md")
+	deployment := slices.IndexFunc(blocks, func(block string) bool { return strings.Contains(block, "pulumi up") })
+	require.NotEqual(t, -1, deployment, "the README has no deployment")
+	output := s.runIn(t, project, "env", "PULUMI_SKIP_CONFIRMATIONS=true", "sh", "-ec", blocks[deployment])
+
+	assert.Regexp(t, `Deployment inference:inference/vllm-chat +created`, output)
+	assert.Regexp(t, `(?m)^curl .*/v1/chat/completions`, output)
+	assert.Contains(t, readFile(t, filepath.Join(project, "kubeconfig")), "gke-gcloud-auth-plugin")
+	assert.Empty(t, s.Cloud.Resources())
 }

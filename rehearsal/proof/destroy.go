@@ -83,10 +83,12 @@ func CleanDestroy() Proof {
 	}
 }
 
+// retained are the resources that the program tells the engine to leave. The objects of a chart's
+// own kinds are among them when the chart goes too: like its CRDs, they outlive it.
 func retained(resources []apitype.ResourceV3) []resource.URN {
 	var urns []resource.URN
 	for _, r := range resources {
-		if r.RetainOnDelete {
+		if r.RetainOnDelete || r.DeletedWith != "" && r.DeletedWith.Type().Name() == "Release" {
 			urns = append(urns, r.URN)
 		}
 	}

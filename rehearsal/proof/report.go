@@ -124,7 +124,7 @@ func (r *Report) realParts() []string {
 		lines = append(lines, "the charts, controllers and webhooks of "+names)
 	}
 	if len(r.stack.Plan.Inference.Objects) > 0 {
-		lines = append(lines, "the endpoint picker's protocol, served by upstream's lightweight picker")
+		lines = append(lines, "the endpoint picker's protocol, served by upstream's lightweight picker (round robin)")
 	}
 	return lines
 }
@@ -136,7 +136,10 @@ func (r *Report) standIns() []string {
 		"GKE's own controllers and autoscaler, and the CRDs that have no Go module",
 	}
 	if len(r.stack.Plan.Inference.Objects) > 0 {
-		lines = append(lines, "vLLM and the load balancer")
+		lines = append(lines, "vLLM, the load balancer, the body-based router, network policy and the metrics adapter")
+	}
+	if slices.Contains(r.stack.chartNames(), "kueue") {
+		lines = append(lines, "Kueue's visibility server")
 	}
 	if names := r.chartsAmong(r.stack.StandInCharts); names != "" {
 		lines = append(lines, wrap("the charts and controllers of "+names))

@@ -6,19 +6,12 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/gkegpu/gkegpu/rehearsal/session"
 	"github.com/gkegpu/gkegpu/rehearsal/standin/gcp"
 )
-
-func shippedStacks() []string {
-	files, _ := filepath.Glob("stacks/Pulumi.*.yaml") // The pattern is valid.
-	files = slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, ".world.yaml") })
-	return append([]string{"Pulumi.dev.yaml"}, files...)
-}
 
 func check(ctx context.Context, stackFile string) (usage, error) {
 	return median(func() *exec.Cmd { return exec.CommandContext(ctx, "bin/gkegpu", "check", stackFile) })
@@ -28,7 +21,7 @@ func check(ctx context.Context, stackFile string) (usage, error) {
 func (b *bench) check(ctx context.Context) error {
 	var slowest string
 	var ours seconds
-	for _, file := range shippedStacks() {
+	for _, file := range session.ShippedStacks() {
 		took, err := check(ctx, file)
 		if err != nil {
 			return err
@@ -119,7 +112,7 @@ func timeLife(ctx context.Context, s *session.Session) ([]timed, error) {
 // commands has nothing beside it: it shows how long a user waits, the cloud's own time aside.
 func (b *bench) commands(ctx context.Context) error {
 	var errs []error
-	for _, file := range shippedStacks() {
+	for _, file := range session.ShippedStacks() {
 		errs = append(errs, inSession(ctx, session.Options{StackFile: file}, func(s *session.Session) error {
 			life, err := timeLife(ctx, s)
 			if err != nil {
