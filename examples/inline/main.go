@@ -8,7 +8,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"log"
 	"os"
 	"os/signal"
 
@@ -31,7 +30,8 @@ func main() {
 	settings.Cluster.AuthorizedNetworks = []string{*network}
 	settings.Cluster.DeletionProtection = new(false)
 	if err := run(settings, *destroy); err != nil {
-		log.Fatal(err)
+		fmt.Fprintln(os.Stderr, err) // The Pulumi SDK silences the log package.
+		os.Exit(1)
 	}
 }
 

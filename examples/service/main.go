@@ -10,9 +10,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
-	"log"
 	"net"
 	"net/http"
 	"os"
@@ -23,6 +23,13 @@ import (
 )
 
 func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, err) // The Pulumi SDK silences the log package.
+		os.Exit(1)
+	}
+}
+
+func run() (err error) {
 	s := &service{platform: platform{chartSources: map[string]string{}}}
 	address := flag.String("listen", "127.0.0.1:8080", "the address to serve on")
 	programDir := flag.String("program", "", "a gkegpu checkout or unpacked archive")
@@ -36,15 +43,12 @@ func main() {
 	})
 	flag.Parse()
 	if *programDir == "" || s.platform.project == "" || s.platform.network == "" {
-		log.Fatal("-program, -project and -authorized-network are required")
+		return errors.New("-program, -project and -authorized-network are required")
 	}
-	var err error
 	if s.workspace, err = newWorkspace(context.Background(), *programDir); err != nil {
-		log.Fatal(err)
+		return err
 	}
-	if err := serve(*address, s); err != nil {
-		log.Fatal(err)
-	}
+	return serve(*address, s)
 }
 
 // serve answers requests until a signal arrives, and then cancels them and waits for them.

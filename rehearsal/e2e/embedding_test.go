@@ -177,6 +177,9 @@ func TestInlineProgramAsASeparateModule(t *testing.T) {
 		assert.NotContains(t, required, ofRehearsal)
 	}
 
+	_, err := s.Run(step(t), filepath.Join(module, "inline"), "-project", session.Project, "-authorized-network", "everywhere")
+	require.ErrorContains(t, err, `gkegpu:cluster.authorizedNetworks[0] = "everywhere"`)
+
 	args := []string{"-project", session.Project, "-authorized-network", "203.0.113.0/24"}
 	assert.Contains(t, s.runIn(t, t.TempDir(), filepath.Join(module, "inline"), args...), "get-credentials gkegpu-notebooks")
 	assert.Equal(t, "gpu", s.kubectl(t, "get", "configmap/notebook-pool", "-o", "jsonpath={.data.nodePool}"))

@@ -4,7 +4,6 @@ package e2e
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 	"testing"
@@ -23,11 +22,12 @@ const patience = 10 * time.Minute
 
 func TestMain(m *testing.M) {
 	checkout, err := tools.Checkout()
-	if err != nil {
-		log.Fatal(err)
+	if err == nil {
+		err = os.Chdir(checkout)
 	}
-	if err := os.Chdir(checkout); err != nil {
-		log.Fatal(err)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 	os.Exit(m.Run())
 }

@@ -52,7 +52,9 @@ func Protection() Proof {
 }
 
 func isProtected(plan *config.Plan) bool {
-	return plan.Cluster.Protected || slices.ContainsFunc(plan.GPUPools, func(pool config.GPUPoolPlan) bool { return pool.Protected })
+	return plan.Cluster.Protected ||
+		slices.ContainsFunc(plan.Cluster.Pools(), func(pool config.NodePoolPlan) bool { return pool.Protected }) ||
+		slices.ContainsFunc(plan.GPUPools, func(pool config.GPUPoolPlan) bool { return pool.Protected })
 }
 
 // CleanDestroy destroys the stack, and looks for what is left of it.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -75,19 +76,16 @@ func (p pinned) fill(ctx context.Context, moduleDir, dir string) error {
 	return nil
 }
 
-// readFiles returns the contents of the files in dir whose names match one of the patterns.
+// readFiles returns the contents of the files below dir that match the patterns.
 func readFiles(dir string, patterns ...string) ([]string, error) {
-	files, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
 	var contents []string
 	for _, pattern := range patterns {
-		for _, file := range files {
-			if matches, _ := filepath.Match(pattern, file.Name()); !matches {
-				continue
-			}
-			content, err := os.ReadFile(filepath.Join(dir, file.Name()))
+		names, err := fs.Glob(os.DirFS(dir), pattern)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			content, err := os.ReadFile(filepath.Join(dir, name))
 			if err != nil {
 				return nil, err
 			}

@@ -50,7 +50,7 @@ func (c *cache) findLanguageHost(ctx context.Context, set *Set) error {
 		return err
 	}
 	source := filepath.Join(c.checkout, "rehearsal", "standin", "langhost")
-	pins, err := readFiles(source, "*.go")
+	pins, err := readFiles(c.checkout, "rehearsal/standin/langhost/*.go", "rehearsal/internal/gobuild/*.go")
 	if err != nil {
 		return err
 	}

@@ -6,17 +6,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 
+	"github.com/gkegpu/gkegpu/rehearsal/internal/gobuild"
 	"github.com/gkegpu/gkegpu/rehearsal/tools"
 )
 
-// build is the command with which Pulumi's Go language host builds a program.
-func build(ctx context.Context, output string, env []string, flags ...string) *exec.Cmd {
-	args := []string{"build", "-buildvcs=false", "-o", output, "-trimpath", "-ldflags", "-w -s"}
-	cmd := exec.CommandContext(ctx, "go", slices.Concat(args, flags)...)
-	cmd.Env = slices.Concat(os.Environ(), env)
+func build(ctx context.Context, program string, env []string, flags ...string) *exec.Cmd {
+	cmd := gobuild.Command(ctx, ".", program, flags...)
+	cmd.Env = append(cmd.Environ(), env...)
 	return cmd
 }
 
@@ -80,5 +78,12 @@ func (b *bench) rebuild(ctx context.Context) error {
 		return err
 	}
 	compare("Build cost of a repeated preview", kept.wall, "a fresh link each time", fresh.wall, 0.1)
+
+	// An up-to-date build still has to find and look at every source file.
+	floor, err := median(func() *exec.Cmd { return build(ctx, "bin/program", tools.GoEnv(), "-n") })
+	if err != nil {
+		return err
+	}
+	compare("Its floor: `go build -n`, which runs nothing", floor.wall, "the same", fresh.wall, 0)
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"log"
 	"os"
 	"os/signal"
 	"runtime"
@@ -47,14 +46,14 @@ func (b *bench) rows() []row {
 }
 
 func main() {
-	log.SetFlags(0)
 	b := &bench{}
 	flag.IntVar(&b.objects, "objects", 100, "the usual number of user objects; the large size is ten times as many")
 	flag.DurationVar(&b.sleep, "sleep", time.Minute, "Cluster Toolkit's pause after Kueue")
 	flag.DurationVar(&b.latency, "latency", 10*time.Minute, "how long the modelled cloud takes to create a cluster")
 	flag.Parse()
 	if err := b.run(flag.Args()); err != nil {
-		log.Fatal(err)
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 }
 

@@ -89,6 +89,10 @@ func (b *bench) previewObjects(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		floor, err := preview(ctx, s, "--expect-no-changes")
+		if err != nil {
+			return err
+		}
 		if err := b.addObjects(s, "ours", b.objects, false); err != nil {
 			return err
 		}
@@ -106,6 +110,7 @@ func (b *bench) previewObjects(ctx context.Context) error {
 		}
 		what := fmt.Sprintf("Preview with no change, %d objects", b.objects)
 		compare(what, ours.wall, "OpenTofu, `kubernetes_manifest`", theirs.wall, 0.1)
+		compare("Its floor: the same stack with no object", floor.wall, "the same", theirs.wall, 0)
 		compare(what+", `--refresh`", refreshed.wall, "the same", theirs.wall, 0)
 		return nil
 	})

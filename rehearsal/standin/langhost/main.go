@@ -6,7 +6,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 	"os/signal"
 
@@ -17,11 +16,10 @@ import (
 )
 
 func main() {
-	if len(os.Args) < 2 {
-		log.Fatal("this plugin is started by pulumi, with the engine's address as its last argument")
-	}
+	// pulumi starts a plugin with the engine's address as its last argument.
 	if err := serve(os.Args[len(os.Args)-1]); err != nil {
-		log.Fatal(err)
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 }
 

@@ -11,9 +11,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/constant"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/gkegpu/gkegpu/rehearsal/internal/gobuild"
 )
 
 // Run builds the program, unless it is prebuilt, and runs it to its end.
@@ -32,7 +33,8 @@ func (h *host) Run(ctx context.Context, req *pulumirpc.RunRequest) (*pulumirpc.R
 	}
 	defer remove()
 
-	cmd := command(ctx, req.GetPwd(), program)
+	cmd := attached(exec.CommandContext(ctx, program))
+	cmd.Dir = req.GetPwd()
 	cmd.Env = append(cmd.Environ(), env...)
 	var exit *exec.ExitError
 	switch err := cmd.Run(); {
@@ -64,24 +66,11 @@ func executable(ctx context.Context, info *pulumirpc.ProgramInfo) (program strin
 		}
 		program, remove = filepath.Join(dir, "program"), func() { _ = os.RemoveAll(dir) }
 	}
-	if err := build(ctx, info.GetProgramDirectory(), program); err != nil {
+	if err := gobuild.Locked(ctx, program, attached(gobuild.Command(ctx, info.GetProgramDirectory(), program)).Run); err != nil {
 		remove()
 		return "", nil, fmt.Errorf("error in compiling Go: %w", err)
 	}
 	return program, remove, nil
-}
-
-// build holds a lock, so that rehearsals that share a checkout never run a half-written file.
-func build(ctx context.Context, source, program string) error {
-	if err := os.MkdirAll(filepath.Dir(program), 0o750); err != nil {
-		return err
-	}
-	lock := flock.New(program + ".lock")
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return err
-	}
-	defer func() { _ = lock.Unlock() }()
-	return command(ctx, source, "go", "build", "-buildvcs=false", "-o", program, "-trimpath", "-ldflags", "-w -s").Run()
 }
 
 func within(dir, path string) string {
@@ -91,9 +80,9 @@ func within(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-func command(ctx context.Context, dir, name string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, os.Stdout, os.Stderr
+// attached gives a command this plugin's output, which the engine shows, and a gentle end.
+func attached(cmd *exec.Cmd) *exec.Cmd {
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = 5 * time.Second
 	return cmd
