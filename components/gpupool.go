@@ -69,9 +69,8 @@ func NewGPUPool(ctx *pulumi.Context, name string, args *GPUPoolArgs, opts ...pul
 	newer := gcpnext.NodeConfig{FlexStart: plan.Capacity.Scheduled(), MaxRunDuration: plan.MaxRunDuration, HugePages: plan.HugePagesMiB / 2}
 	for _, nodePool := range plan.NodePools {
 		poolArgs := p.nodePoolArgs(args.Cluster, nodePool)
-		// GKE would change the machine type in place, draining every node, where protection could not refuse it.
 		options := append(poolOptions(nodePool.NodePoolPlan),
-			pulumi.Parent(p), pulumi.DependsOn(networks), pulumi.ReplaceOnChanges([]string{"nodeConfig.machineType"}))
+			pulumi.Parent(p), pulumi.DependsOn(networks), pulumi.ReplaceOnChanges(drainingFields(plan)))
 		var created *container.NodePool
 		if newer == (gcpnext.NodeConfig{}) {
 			created, err = container.NewNodePool(ctx, name+"/"+nodePool.Name, poolArgs, options...)
@@ -152,6 +151,20 @@ func (p *GPUPool) nodePoolArgs(cluster NodeTarget, nodePool config.GPUNodePool) 
 		})}
 	}
 	return args
+}
+
+// drainingFields are those that GKE changes in place by deleting every node. Protection refuses
+// only a replacement, so they are made to count as one.
+func drainingFields(plan config.GPUPoolPlan) []string {
+	fields := []string{"nodeConfig.machineType"}
+	if !plan.Protected {
+		return fields
+	}
+	fields = append(fields, "nodeConfig.diskType", "nodeConfig.diskSizeGb", "nodeConfig.imageType")
+	if len(plan.Zones) == 1 { // any change that ends in one zone has dropped another
+		fields = append(fields, "nodeLocations")
+	}
+	return fields
 }
 
 // accelerator always states the driver. Left out, GKE fills it in, and the difference replaces the pool.

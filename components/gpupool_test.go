@@ -75,10 +75,11 @@ func TestWhichSettingsReplaceAGPUPool(t *testing.T) {
 	for keys, replaces := range map[string]bool{
 		"capacity: spot": true, "reservation: mine": true, "driver: default": true, "migPartition: 1g.5gb": true,
 		"sharing: mps, sharedClients: 2": true, "localSsds: 2": true, "compactPlacement: true": true, "placementPolicy: near": true,
-		"maxPodsPerNode: 32": true, "secureBoot: false": true, "serviceAccount: nodes@test-project.iam.gserviceaccount.com": true,
+		"imageType: UBUNTU_CONTAINERD": true,
+		"maxPodsPerNode: 32":           true, "secureBoot: false": true, "serviceAccount: nodes@test-project.iam.gserviceaccount.com": true,
 
 		"labels: {team: a}": false, "taints: [{key: team}]": false, "diskSizeGb: 500": false, "diskType: pd-ssd": false,
-		"imageType: UBUNTU_CONTAINERD": false, "autoRepair: false": false, "maxSurge: 1": false, "topology: true": false,
+		"autoRepair: false": false, "maxSurge: 1": false, "topology: true": false,
 	} {
 		changed := differences(before, trainPool(t, base+", "+keys))
 		require.NotEmpty(t, changed, keys)
@@ -107,11 +108,12 @@ func TestEveryRackIsProtectedAndReplaceableOnAFullReservation(t *testing.T) {
 	for _, rack := range racks("") {
 		assert.True(t, rack.GetProtect(), rack.Name)
 		assert.True(t, rack.DeleteBeforeReplace, rack.Name)
-		assert.Equal(t, []string{"nodeConfig.machineType"}, rack.ReplaceOnChanges, "or protection would let the type change")
+		assert.Subset(t, rack.ReplaceOnChanges, []string{"nodeConfig.machineType", "nodeConfig.diskSizeGb", "nodeLocations"}, "these end every job too")
 		assert.Equal(t, map[string]any{"strategy": "SURGE", "maxSurge": 0.0, "maxUnavailable": 5.0}, rack.input("upgradeSettings"))
 	}
 	for _, rack := range racks(", deletionProtection: false") {
 		assert.False(t, rack.GetProtect(), rack.Name)
+		assert.Equal(t, []string{"nodeConfig.machineType"}, rack.ReplaceOnChanges)
 	}
 }
 

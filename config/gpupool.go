@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -33,8 +32,9 @@ type GPUPool struct {
 	// GPUDirect attaches the machine's networks for traffic between GPUs. Unset, it is on where the
 	// machine has them and its GPUs are not shared. Turn it off where no job spans nodes.
 	GPUDirect *bool `json:"gpuDirect,omitzero"`
-	// Driver is the newest GPU driver that GKE offers (latest, when unset), GKE's older default, or
-	// the newest with NVIDIA's GPU Operator in place of GKE's device plugin. A change replaces the pool.
+	// Driver is the newest GPU driver that GKE offers (latest), GKE's older default, or the newest with
+	// NVIDIA's GPU Operator in place of GKE's device plugin. Unset, it is latest, or default on Ubuntu.
+	// A change replaces the pool.
 	Driver string `json:"driver,omitzero" enum:"latest,default,gpuOperator"`
 	// CompactPlacement puts the nodes close together. Unset, only a reservation or a rack does.
 	CompactPlacement bool `json:"compactPlacement,omitzero"`
@@ -94,8 +94,6 @@ const (
 	gpuBootDiskGB = 200
 	// An upgrade takes about ten minutes for each batch of nodes.
 	upgradeBatches = 4
-
-	driverFromOperator = "INSTALLATION_DISABLED"
 )
 
 func planGPUPools(s *Stack, p *Plan, r *report) {
@@ -118,10 +116,7 @@ func planGPUPools(s *Stack, p *Plan, r *report) {
 func (g GPUPool) plan(s *Stack, p *Plan, at key) GPUPoolPlan {
 	checkName(at.field("name"), g.Name, names.MaxPool)
 	machine, known := g.machine(at)
-	pool := GPUPoolPlan{Machine: machine, Driver: strings.ToUpper(cmp.Or(g.Driver, "latest")), at: at}
-	if g.Driver == "gpuOperator" {
-		pool.Driver = driverFromOperator
-	}
+	pool := GPUPoolPlan{Machine: machine, Driver: g.driver(), at: at}
 	pool.CapacityPlan = g.GPUCapacity.plan(at, p.Project, machine)
 	pool.SharingPlan = g.GPUSharing.plan(at, machine, pool.Driver)
 	pool.Fabric = g.fabric(at, machine, pool.Shared)
@@ -130,7 +125,9 @@ func (g GPUPool) plan(s *Stack, p *Plan, at key) GPUPoolPlan {
 	}
 
 	pool.NodePoolPlan = g.NodeSettings.plan(s, at, g.defaults(p.Scope, pool))
+	pool.SecureBoot = valueOr(g.SecureBoot, g.ImageType != ubuntuImage) // there the driver is built on the node, unsigned
 	g.checkDisks(pool)
+	g.checkImage(pool)
 	g.checkCapacity(pool)
 	g.checkOneZone(pool)
 	pool.Placement = g.placement(pool)

@@ -85,12 +85,31 @@ func (g GPUPool) checkDisks(pool GPUPoolPlan) {
 		}
 		at.field("localSsds").fail(pool.LocalSSDs, m.Name+" has "+strings.Join(counts, " or ")+" local SSDs", "remove localSsds, or use such a number")
 	}
-	if pool.ImageType == defaultImageType || at.refusedField("imageType") {
-		return
+}
+
+const (
+	ubuntuImage        = "UBUNTU_CONTAINERD"
+	driverFromOperator = "INSTALLATION_DISABLED"
+)
+
+// driver is as GKE's API spells it.
+func (g GPUPool) driver() string {
+	switch {
+	case g.Driver == "gpuOperator":
+		return driverFromOperator
+	case g.Driver == "default", g.Driver == "" && g.ImageType == ubuntuImage:
+		return "DEFAULT"
+	default:
+		return "LATEST"
 	}
-	if pool.Fabric.Transport != "" {
-		at.field("imageType").fail(pool.ImageType, "GPUDirect needs Container-Optimized OS", "remove imageType, or set gpuDirect: false")
-	} else if pool.Driver == driverFromOperator {
-		at.field("imageType").fail(pool.ImageType, "the GPU Operator's driver is installed on Container-Optimized OS only", "remove imageType or driver")
+}
+
+func (g GPUPool) checkImage(pool GPUPoolPlan) {
+	switch at := pool.at.field("imageType"); {
+	case g.ImageType != ubuntuImage:
+	case pool.Fabric.Transport != "":
+		at.fail(g.ImageType, "GPUDirect needs Container-Optimized OS", "remove imageType, or set gpuDirect: false")
+	case g.Driver == "latest" || g.Driver == "gpuOperator":
+		at.fail(g.ImageType, "driver: "+g.Driver+" needs Container-Optimized OS", "remove imageType or driver")
 	}
 }

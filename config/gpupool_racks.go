@@ -32,8 +32,8 @@ func (g GPUPool) placement(pool GPUPoolPlan) Placement {
 	case m.RackNodes > 0 && g.PlacementPolicy == "":
 		placement.Policy, placement.Topology = pool.cloudName(names.MaxLabel, g.Name, "racks"), "1x"+strconv.Itoa(m.RackNodes*m.GPUs)
 	case m.RackNodes > 0:
-	case pool.Capacity.Scheduled():
-		asking.fail(value, fmt.Sprintf("Google decides where the nodes of a pool with capacity: %s go", pool.Capacity), "remove it, or change capacity")
+	case pool.Capacity == machines.Queued, pool.Capacity == machines.FlexStart && !m.Fabric.OverRoCE():
+		asking.fail(value, fmt.Sprintf("Google decides where %s nodes go in a pool with capacity: %s", m.Name, pool.Capacity), "remove it, or change capacity")
 	case pool.MaxNodes > m.CompactNodes:
 		asking.fail(value, fmt.Sprintf("compact placement takes at most %d nodes of %s, and the pool has %d", m.CompactNodes, m.Name, pool.MaxNodes),
 			"remove it, or split the pool")

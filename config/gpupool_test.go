@@ -58,6 +58,7 @@ func TestWrongPoolsAreRefusedWithKeyReasonAndFix(t *testing.T) {
 		{tcpxPool + ", nodes: 1, localSsds: 0", "localSsds", "has 16 local SSDs", "remove localSsds"},
 		{l4Pool + ", nodes: 1, localSsds: 1", "localSsds", "has 0 or 2 local SSDs", "use such a number"},
 		{tcpxPool + ", nodes: 1, imageType: UBUNTU_CONTAINERD", "imageType", "Container-Optimized OS", "gpuDirect: false"},
+		{l4Pool + ", nodes: 1, imageType: UBUNTU_CONTAINERD, driver: latest", "imageType", "driver: latest needs Container-Optimized OS", "remove"},
 		{"machineType: g2-standard-4, zones: [us-east1-b], nodes: 1", "zones[0]", "not a zone of gcp:region", "us-central1-b"},
 		{"machineType: g2-standard-4, nodes: 1", "zones", "required", "set it"},
 		{tcpxPool, "nodes", "no size", "maxNodes"},
@@ -154,6 +155,16 @@ func TestAnUnlistedMachineWorksWithItsAcceleratorStated(t *testing.T) {
 		MinNodes: 3, MaxNodes: 3, GPUs: 6, Quota: "NVIDIA_T4_GPUS",
 	}}, plan.GPUDemand())
 	assert.Equal(t, "7910m", plan.GPUPools[0].Groups[0].Allocatable.Cpu().String())
+}
+
+func TestUbuntuGetsADriverThatItCanLoad(t *testing.T) {
+	pool := gpuPoolOf(t, l4Pool+", nodes: 1, imageType: UBUNTU_CONTAINERD")
+	assert.Equal(t, "DEFAULT", pool.Driver)
+	assert.False(t, pool.SecureBoot)
+}
+
+func TestFlexStartCanBeCompactOnRDMAMachines(t *testing.T) {
+	assert.True(t, gpuPoolOf(t, "machineType: a4-highgpu-8g, zones: [us-central1-b], capacity: flexStart, maxNodes: 4, compactPlacement: true").Placement.Compact)
 }
 
 func TestDemandIsInTotalsAndNamesTheQuota(t *testing.T) {

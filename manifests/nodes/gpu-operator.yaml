@@ -1,6 +1,6 @@
 driver: {enabled: false}
 gdrcopy: {enabled: false}
-cdi: {enabled: true}
+cdi: {enabled: true, default: true}
 hostPaths:
   driverInstallDir: /home/kubernetes/bin/nvidia
 toolkit:
