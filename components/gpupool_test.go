@@ -76,7 +76,7 @@ func TestWhichSettingsReplaceAGPUPool(t *testing.T) {
 		"capacity: spot": true, "reservation: mine": true, "driver: default": true, "migPartition: 1g.5gb": true,
 		"sharing: mps, sharedClients: 2": true, "localSsds: 2": true, "compactPlacement: true": true, "placementPolicy: near": true,
 		"imageType: UBUNTU_CONTAINERD": true,
-		"maxPodsPerNode: 32":           true, "secureBoot: false": true, "serviceAccount: nodes@test-project.iam.gserviceaccount.com": true,
+		"maxPodsPerNode: 32":           true, "secureBoot: false": true, "serviceAccount: gpu-nodes@test-project.iam.gserviceaccount.com": true,
 
 		"labels: {team: a}": false, "taints: [{key: team}]": false, "diskSizeGb: 500": false, "diskType: pd-ssd": false,
 		"autoRepair: false": false, "maxSurge: 1": false, "topology: true": false,

@@ -1,6 +1,7 @@
 package machines_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/gkegpu/gkegpu/internal/machines"
 )
+
+var update = flag.Bool("update", false, "rewrite the table in docs/hardware.md")
 
 // The reserved amounts are those that GKE's own autoscaler computes.
 func TestAllocatableLeavesOutWhatGKEReserves(t *testing.T) {
@@ -78,9 +81,9 @@ func TestTheManualHoldsTheTable(t *testing.T) {
 	before, rest, _ := strings.Cut(string(text), begin)
 	table, after, found := strings.Cut(rest, end)
 	require.True(t, found, "%s has lost its markers", page)
-	if os.Getenv("GKEGPU_UPDATE") != "" {
+	if *update {
 		table = markdownTable()
 		require.NoError(t, os.WriteFile(page, []byte(before+begin+table+end+after), 0o600))
 	}
-	assert.Equal(t, markdownTable(), table, "run: GKEGPU_UPDATE=1 go test ./internal/machines")
+	assert.Equal(t, markdownTable(), table, "run: go test ./internal/machines -update")
 }

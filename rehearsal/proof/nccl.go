@@ -35,7 +35,7 @@ func NCCLTest() Proof {
 					return "", err
 				}
 				line := ""
-				err = test.run(ctx, s.Kube, func() (err error) {
+				err = test.during(ctx, s.Kube, func() (err error) {
 					line, err = s.checkWired(ctx, test)
 					return err
 				})

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/gkegpu/gkegpu/rehearsal/session"
 	"github.com/gkegpu/gkegpu/rehearsal/standin/bridge"
 )
 
@@ -41,10 +42,14 @@ func (s *Stack) attachments() (map[string][]attachment, error) {
 	return byPool, nil
 }
 
-// checkWired wants each of a running test's pods to have all of its node's GPU interfaces, by
+// checkWired waits for the test to run, and wants each pod to have all of its node's GPU interfaces, by
 // annotation or by claim, and on a rack an NVLink channel too.
 func (s *Stack) checkWired(ctx context.Context, test ncclTest) (string, error) {
-	pods, err := test.running(ctx, s.Kube)
+	var pods []corev1.Pod
+	err := session.Eventually(ctx, func() (err error) {
+		pods, err = test.running(ctx, s.Kube)
+		return err
+	})
 	if err != nil {
 		return "", err
 	}
