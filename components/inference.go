@@ -1,6 +1,7 @@
 package components
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/gkegpu/gkegpu/config"
 	"github.com/gkegpu/gkegpu/internal/kube"
+	"github.com/gkegpu/gkegpu/internal/kube/live"
+	"github.com/gkegpu/gkegpu/manifests"
 	"github.com/gkegpu/gkegpu/manifests/serving"
 )
 
@@ -82,9 +85,13 @@ func (c *InferenceGateway) serve(ctx *pulumi.Context, name string, args *Inferen
 	if err != nil {
 		return err
 	}
+	before := map[manifests.Ref]func(context.Context, *live.Cluster) error{}
+	for _, handover := range plan.Handovers {
+		before[handover.Server] = func(ctx context.Context, cluster *live.Cluster) error { return cluster.HandOver(ctx, handover) }
+	}
 	c.Applied, err = kube.Apply(ctx, c, name, kube.Args{
 		Target: args.Kubernetes, Set: plan.Set, Earlier: args.Workloads, Prerequisites: ready,
-		SecretData: secrets.data, PodAnnotations: secrets.podAnnotations,
+		SecretData: secrets.data, PodAnnotations: secrets.podAnnotations, Before: before,
 	})
 	if err != nil {
 		return err

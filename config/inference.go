@@ -41,6 +41,7 @@ type InferencePlan struct {
 	Gateway       serving.Gateway
 	APIKeyVersion string
 	Secrets       []serving.Secret
+	Handovers     []serving.Handover
 	// Grants are keyed by the name under which objects wait for them.
 	Grants map[manifests.Ref][]Grant
 	// Held is what serving takes at most, by GPU pool. Kueue is not promised it as well.
@@ -97,7 +98,7 @@ func planInference(s *Stack, p *Plan, r *report) {
 			}}
 		}
 	}
-	plan.Secrets = plan.site.Secrets()
+	plan.Secrets, plan.Handovers = plan.site.Secrets(), plan.site.Handovers()
 	objects, err := plan.site.Objects()
 	plan.add(at, objects, err)
 }

@@ -123,6 +123,7 @@ type servedModel struct {
 	pod        corev1.PodTemplateSpec
 	picker     corev1.ResourceList
 	queueDepth int
+	spareGPUs  int
 	networking []manifests.Object
 	after      []manifests.Ref
 	// sized is false when a refused setting leaves the pods' size or number in doubt.
@@ -217,6 +218,7 @@ func (m *servedModel) objects() serving.Model {
 	model := serving.Model{
 		Name: m.Name, Routes: m.Names, Server: m.server, Pod: m.pod, Nodes: m.Nodes, Replicas: m.MaxReplicas,
 		Objectives: m.settings.Objectives, Picker: m.picker, After: m.after,
+		PoolID: m.pool.cloudName(names.MaxLabel, m.Pool), SpareGPUs: m.spareGPUs,
 	}
 	if len(model.Objectives) == 0 {
 		model.Objectives = map[string]int{"interactive": 10, "batch": -10}

@@ -22,6 +22,7 @@ func packModels(served []*servedModel) ([]*servedModel, map[string]corev1.Resour
 			rooms[m.Pool] = newPoolRoom(m.pool)
 		}
 		room := rooms[m.Pool]
+		room.models++
 		others := int(room.held[nodes.GPU])
 		if placed := room.place(m, m.MaxReplicas); placed < m.MaxReplicas {
 			m.refuseReplicas(placed, others, slices.Min(room.unused))
@@ -40,6 +41,10 @@ func packModels(served []*servedModel) ([]*servedModel, map[string]corev1.Resour
 		m.MaxReplicas += rooms[m.Pool].place(m, maxReplicas-m.MaxReplicas)
 	}
 
+	for _, m := range served {
+		room := rooms[m.Pool]
+		m.spareGPUs = (m.pool.MaxNodes*m.nodeGPUs() - int(room.held[nodes.GPU])) / room.models
+	}
 	held := map[string]corev1.ResourceList{}
 	for name, room := range rooms {
 		held[name] = room.held.list()
@@ -73,6 +78,7 @@ type poolRoom struct {
 	// shared is what is free on the nodes that hold part of a replica's worth.
 	shared []amounts
 	held   amounts
+	models int
 }
 
 func newPoolRoom(pool *GPUPoolPlan) *poolRoom {

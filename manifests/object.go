@@ -43,6 +43,8 @@ type Object struct {
 	Patch bool
 	// NoWait counts the object as ready once the API server has it.
 	NoWait bool
+	// IgnoreChanges are the paths of fields that keep whatever value the cluster has.
+	IgnoreChanges []string
 }
 
 // Chart is one Helm release.

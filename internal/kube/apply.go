@@ -2,12 +2,14 @@
 package kube
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"reflect"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/gkegpu/gkegpu/internal/kube/live"
 	"github.com/gkegpu/gkegpu/manifests"
 )
 
@@ -36,6 +38,8 @@ type Args struct {
 	SecretData map[manifests.Ref]pulumi.StringMap
 	// PodAnnotations go on every pod template of an object, so that a changed value rolls its pods.
 	PodAnnotations map[manifests.Ref]pulumi.StringMap
+	// Before is work on the live cluster that comes just before an object is created or updated.
+	Before map[manifests.Ref]func(context.Context, *live.Cluster) error
 }
 
 // Applied is a registered set.

@@ -34,6 +34,19 @@ type hookKey struct{ token, name string }
 // task is one resource's work for one hook.
 type task func(context.Context, *live.Cluster) error
 
+// then joins two tasks, either of which may be nil.
+func (t task) then(next task) task {
+	if t == nil {
+		return next
+	}
+	return func(ctx context.Context, cluster *live.Cluster) error {
+		if err := t(ctx, cluster); err != nil || next == nil {
+			return err
+		}
+		return next(ctx, cluster)
+	}
+}
+
 // tasks are a resource's work for each hook. A nil one is skipped.
 type tasks struct {
 	beforeCreate, beforeUpdate task
@@ -107,7 +120,7 @@ func (h *hooks) bind(token, name string, work tasks) *pulumi.ResourceHookBinding
 	return binding
 }
 
-func (h *hooks) forObject(token, name string, object manifests.Object, guarded bool) *pulumi.ResourceHookBinding {
+func (h *hooks) forObject(token, name string, object manifests.Object, guarded bool, last task) *pulumi.ResourceHookBinding {
 	var work tasks
 	if guarded {
 		work.beforeUpdate = func(ctx context.Context, cluster *live.Cluster) error { return cluster.AwaitAnswer(ctx, &object) }
@@ -125,5 +138,6 @@ func (h *hooks) forObject(token, name string, object manifests.Object, guarded b
 		}
 		return err
 	}
+	work.beforeCreate, work.beforeUpdate = work.beforeCreate.then(last), work.beforeUpdate.then(last)
 	return h.bind(token, name, work)
 }

@@ -31,7 +31,8 @@ func (a *applier) registerObject(step manifests.Step, opts []pulumi.ResourceOpti
 	token := typeToken(&object, object.GroupVersionKind().Version, object.Patch)
 	opts = append(opts,
 		pulumi.Aliases(formerTypes(&object)),
-		pulumi.ResourceHooks(a.hooks.forObject(token, name, object, step.Guarded)),
+		pulumi.ResourceHooks(a.hooks.forObject(token, name, object, step.Guarded, a.Before[object.Ref()])),
+		pulumi.IgnoreChanges(object.IgnoreChanges),
 	)
 	if object.Keep {
 		opts = append(opts, pulumi.RetainOnDelete(true))

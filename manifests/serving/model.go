@@ -30,6 +30,10 @@ type Model struct {
 	// Objectives are priorities by name.
 	Objectives map[string]int
 	Picker     corev1.ResourceList
+	// PoolID tells the stack's node pool from any other stack's.
+	PoolID string
+	// SpareGPUs is this model's share of the pool's GPUs that no model takes.
+	SpareGPUs int
 	// After is what the pods need of the cluster.
 	After []manifests.Ref
 }
@@ -45,6 +49,9 @@ func ServerName(model string) string { return "vllm-" + model }
 
 // ServerName is that of this model.
 func (m Model) ServerName() string { return ServerName(m.Name) }
+
+// GPUs is the size of a replica.
+func (m Model) GPUs() int { return m.Server.Layout.GPUs() }
 
 // ServerKind is the kind and group of the object that runs the pods.
 func (m Model) ServerKind() string {

@@ -118,10 +118,13 @@ func (s *set) addModel(m modelData, secrets, objectiveKind []manifests.Ref) []ma
 		// Before the server, so that the wait for it covers the autoscaler's minimum.
 		before = append(before, s.add("autoscaler", m)...)
 	}
+	server := "server"
 	if m.Nodes > 1 {
-		s.add("server-group", m, before...)
-	} else {
-		s.add("server", m, before...)
+		server = "server-group"
+	}
+	if added := s.add(server, m, before...); len(added) > 0 && m.Autoscaling != nil {
+		// Or a count that was fixed until now would fall back to 1.
+		s.objects[len(s.objects)-1].IgnoreChanges = []string{"spec.replicas"}
 	}
 	return slices.Concat(pool, picker)
 }

@@ -35,3 +35,14 @@ securityContext:
             capabilities: {drop: [ALL]}
             seccompProfile: {type: RuntimeDefault}
 {{- end }}
+
+{{- define "server-metadata" -}}
+name: {{ json .ServerName }}
+  namespace: {{ json .Namespace }}
+  labels: {gkegpu/serves-on: {{ json .PoolID }}}
+  annotations:
+    gkegpu/gpus: "{{ .GPUs }}"
+    gkegpu/autoscaled: "{{ if .Autoscaling }}true{{ else }}false{{ end }}"
+    pulumi.com/timeoutSeconds: "{{ .RolloutSeconds }}"
+    pulumi.com/patchForce: "true" # takes the replica count back from an autoscaler
+{{- end }}

@@ -1,14 +1,10 @@
 apiVersion: leaderworkerset.x-k8s.io/v1
 kind: LeaderWorkerSet
 metadata:
-  name: {{ json .ServerName }}
-  namespace: {{ json .Namespace }}
-  annotations:
+  {{ template "server-metadata" . }}
     {{- if .Replicas }}
     pulumi.com/waitFor: condition=Available
     {{- end }}
-    pulumi.com/timeoutSeconds: "{{ .RolloutSeconds }}"
-    pulumi.com/patchForce: "true" # takes the replica count back from an autoscaler
 spec:
   {{- if not .Autoscaling }}
   replicas: {{ json .Replicas }}

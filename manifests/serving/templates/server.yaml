@@ -1,11 +1,7 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: {{ json .ServerName }}
-  namespace: {{ json .Namespace }}
-  annotations:
-    pulumi.com/timeoutSeconds: "{{ .RolloutSeconds }}"
-    pulumi.com/patchForce: "true" # takes the replica count back from an autoscaler
+  {{ template "server-metadata" . }}
 spec:
   {{- if not .Autoscaling }}
   replicas: {{ json .Replicas }}
