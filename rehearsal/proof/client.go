@@ -58,7 +58,7 @@ func (c *Client) OpenAI(key string) *openai.Client {
 // Greeting is a short chat with a model.
 func Greeting(model string) openai.ChatCompletionRequest {
 	return openai.ChatCompletionRequest{
-		Model: model, MaxTokens: 3, Messages: []openai.ChatCompletionMessage{{Role: openai.ChatMessageRoleUser, Content: "Hello"}},
+		Model: model, MaxCompletionTokens: 3, Messages: []openai.ChatCompletionMessage{{Role: openai.ChatMessageRoleUser, Content: "Hello"}},
 	}
 }
 
@@ -76,10 +76,10 @@ func (c *Client) Stream(ctx context.Context, model string) (pod string, err erro
 	for chunks := 0; ; chunks++ {
 		_, err := stream.Recv()
 		switch {
-		case errors.Is(err, io.EOF) && chunks == request.MaxTokens:
+		case errors.Is(err, io.EOF) && chunks == request.MaxCompletionTokens:
 			return stream.Header().Get(vllm.PodHeader), nil
 		case err != nil:
-			return "", fmt.Errorf("the stream ended after %d of %d chunks: %w", chunks, request.MaxTokens, err)
+			return "", fmt.Errorf("the stream ended after %d of %d chunks: %w", chunks, request.MaxCompletionTokens, err)
 		}
 	}
 }

@@ -91,7 +91,7 @@ func (e *exchange) pick(w http.ResponseWriter, to *backend) (string, error) {
 		}
 		w.Header().Set(PickerErrorHeader, err.Error())
 	}
-	return healthy[rand.N(len(healthy))], nil //nolint:gosec // Spreading load is no secret.
+	return healthy[rand.N(len(healthy))], nil
 }
 
 func (e *exchange) forward(w http.ResponseWriter, to *backend, endpoint string) {

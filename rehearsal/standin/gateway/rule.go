@@ -94,7 +94,7 @@ func modify(header http.Header, change *gatewayv1.HTTPHeaderFilter) {
 func (r rule) choose() (chosen *backend) {
 	var total int32
 	for _, b := range r.backends {
-		if total += b.weight; b.weight > 0 && rand.N(total) < b.weight { //nolint:gosec // Spreading load is no secret.
+		if total += b.weight; b.weight > 0 && rand.N(total) < b.weight {
 			chosen = b.backend
 		}
 	}

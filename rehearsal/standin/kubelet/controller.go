@@ -181,7 +181,7 @@ func markJobSetCertificate() error {
 	if _, err := os.Stat(marker); err == nil {
 		return nil
 	}
-	if err := os.MkdirAll(defaultCertDir, 0o755); err != nil { //nolint:gosec // Other users' rehearsals must see it too.
+	if err := os.MkdirAll(defaultCertDir, 0o755); err != nil {
 		return err
 	}
 	return os.WriteFile(marker, nil, 0o600)

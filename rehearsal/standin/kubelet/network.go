@@ -74,7 +74,7 @@ func (n *Network) Transport() http.RoundTripper {
 
 // Unverified accepts the self-signed certificate of any pod.
 func Unverified() *tls.Config {
-	return &tls.Config{InsecureSkipVerify: true} //nolint:gosec // Only pods on loopback are reached with it.
+	return &tls.Config{InsecureSkipVerify: true}
 }
 
 // DialGRPC opens a gRPC connection to a pod's address.

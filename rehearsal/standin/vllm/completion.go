@@ -19,11 +19,12 @@ import (
 const TokenInterval = 20 * time.Millisecond
 
 type request struct {
-	Model     string            `json:"model"`
-	Messages  []json.RawMessage `json:"messages"`
-	Prompt    json.RawMessage   `json:"prompt"`
-	Stream    bool              `json:"stream"`
-	MaxTokens int               `json:"max_tokens"`
+	Model               string            `json:"model"`
+	Messages            []json.RawMessage `json:"messages"`
+	Prompt              json.RawMessage   `json:"prompt"`
+	Stream              bool              `json:"stream"`
+	MaxTokens           int               `json:"max_tokens"`
+	MaxCompletionTokens int               `json:"max_completion_tokens"`
 	// Temperature is here so that one that is no number is refused.
 	Temperature float64 `json:"temperature"`
 }
@@ -64,7 +65,7 @@ func (s *server) complete(w http.ResponseWriter, r *http.Request) {
 
 	words := strings.SplitAfter(fmt.Sprintf("This is a stand-in for %s on pod %s. ", s.model, s.pod), " ")
 	words = words[:len(words)-1]
-	count := cmp.Or(asked.MaxTokens, len(words))
+	count := cmp.Or(asked.MaxCompletionTokens, asked.MaxTokens, len(words))
 	var text strings.Builder
 	for i := range count {
 		select {
