@@ -61,13 +61,20 @@ func (c *Controller) Start(mgr manager.Manager) error {
 		healthPolicies.Empty(), backendPolicies.Empty(), gatewayPolicies.Empty(), routingExtensions.Empty())
 }
 
+// ForwardingRule names the piece that keeps a reserved address in use.
+func ForwardingRule(address string) string { return "gkegw1-rule-" + address }
+
 // Pieces names the cloud resources behind the programmed gateways.
 func (c *Controller) Pieces() (pieces []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for name, b := range c.balancers {
 		pieces = append(pieces, "gkegw1-"+name.Namespace+"-"+name.Name)
-		for _, backend := range b.program.Load().backends() {
+		program := b.program.Load()
+		if program.addressName != "" {
+			pieces = append(pieces, ForwardingRule(program.addressName))
+		}
+		for _, backend := range program.backends() {
 			pieces = append(pieces, "k8s1-"+backend.namespace+"-"+backend.name)
 		}
 	}

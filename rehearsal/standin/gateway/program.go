@@ -26,8 +26,8 @@ var regional = map[gatewayv1.ObjectName]bool{
 
 // program is the configuration of one load balancer.
 type program struct {
-	// address is the reserved one, if any.
-	address string
+	// address is the reserved one, if any, and addressName its name in the cloud.
+	address, addressName string
 	// proxies holds the ranges from which requests reach pods.
 	proxies    []netip.Prefix
 	listeners  []*listener
@@ -123,6 +123,7 @@ func (c *compiler) reserveAddress() *control.Problem {
 		if c.program.address, found = c.cloud.Address(address.Value); !found {
 			return invalid("AddressNotUsable", "there is no reserved address %s in the region", address.Value)
 		}
+		c.program.addressName = address.Value
 	}
 	return nil
 }
