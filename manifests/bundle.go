@@ -10,8 +10,9 @@ import (
 func BundleRef(name string) Ref { return Ref("bundle:" + name) }
 
 // bundled maps objects to their bundles. A bundle is created and deleted at one stroke, so these stay
-// outside it: what is kept or patched, the software that answers for other objects, and whatever has
-// to come before something outside that the bundle waits for.
+// outside it: what is kept or patched, claims, which Helm would wait for and roll back with their data,
+// the software that answers for other objects, and whatever has to come before something outside that
+// the bundle waits for.
 func (o *ordering) bundled() map[Ref]Ref {
 	gatekeepers := map[Ref]bool{}
 	for _, gates := range o.gates {
@@ -22,7 +23,8 @@ func (o *ordering) bundled() map[Ref]Ref {
 	bundles := map[Ref]Ref{}
 	members := map[Ref][]Ref{}
 	o.eachObject(func(object *Object, ref Ref) {
-		if object.Bundle != "" && !object.Keep && !object.Patch && !object.HoldsOthers() && !gatekeepers[ref] {
+		apart := object.Keep || object.Patch || object.HoldsOthers() || object.GetKind() == "PersistentVolumeClaim" || gatekeepers[ref]
+		if object.Bundle != "" && !apart {
 			bundles[ref] = BundleRef(object.Bundle)
 			members[bundles[ref]] = append(members[bundles[ref]], ref)
 		}

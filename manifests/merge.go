@@ -36,8 +36,8 @@ func Unite(objects []Object) ([]Object, []Clash) {
 			continue
 		}
 		first.Object, first.After = joined, slices.Concat(first.After, object.After)
-		if first.Source == "" && !object.Patch {
-			first.Source, first.Place, first.Keep = object.Source, object.Place, first.Keep || object.Keep
+		if first.Source == "" && object.Source != "" && !object.Patch {
+			first.Source, first.Place, first.Keep = object.Source, object.Place, object.Keep
 		}
 	}
 	return united, clashes

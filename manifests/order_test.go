@@ -48,7 +48,7 @@ const operator = `
   metadata: {name: webhook}
   webhooks:
     - clientConfig: {service: {name: service, namespace: ops}}
-      rules: [{apiGroups: [example.com, ""], resources: [widgets, configmaps]}]
+      rules: [{apiGroups: [example.com, ""], resources: [widgets, configmaps, services]}]
 - {apiVersion: example.com/v1, kind: Widget, metadata: {name: widget, namespace: default}}
 - {apiVersion: v1, kind: ConfigMap, metadata: {name: guarded, namespace: default}}
 - apiVersion: apps/v1
@@ -122,7 +122,7 @@ func TestAnOperatorAndItsObjectsAreOrderedWhateverTheirOrder(t *testing.T) {
 }
 
 func TestAWebhookOnPodsComesAfterItsOwnServer(t *testing.T) {
-	onPods := strings.Replace(operator, "[widgets, configmaps]}]", "[pods]}]", 1)
+	onPods := strings.Replace(operator, "[widgets, configmaps, services]}]", "[pods]}]", 1)
 	order(t, usersSet(t, "all", onPods)).assertChain(t, "controller", "webhook", "bystander")
 
 	sparing := strings.Replace(onPods, "[pods]}]", "[pods]}]\n      namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: default}}", 1)
@@ -206,8 +206,8 @@ func TestALoopOfDependsOnIsNamed(t *testing.T) {
 	assert.EqualError(t, err, "these wait for each other: ConfigMap:default/a0, ConfigMap:default/b0, source:a, source:b")
 }
 
-func TestABundleLeavesOutWhatItsObjectsNeedRunning(t *testing.T) {
-	set := usersSet(t, "all", operator)
+func TestABundleLeavesOutClaimsAndWhatItsObjectsNeedRunning(t *testing.T) {
+	set := usersSet(t, "all", operator+"- {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data, namespace: default}}")
 	for i := range set.Objects {
 		set.Objects[i].Bundle = "big"
 	}

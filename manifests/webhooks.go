@@ -117,7 +117,7 @@ func (o *ordering) addGates(hooks []webhook, operators operators) {
 	o.eachObject(func(object *Object, ref Ref) {
 		o.gates.addObjects(ref, operators[o.crds[object.GroupKind()]]...)
 		for _, w := range hooks {
-			if object.GroupKind().Group != admissionGroup && o.intercepts(w, object) {
+			if object != w.service && object.GroupKind().Group != admissionGroup && o.intercepts(w, object) {
 				o.gates.addObjects(ref, w.registration)
 				o.gates.addObjects(ref, w.backends...)
 			}

@@ -42,7 +42,11 @@ func (a *applier) registerChart(step manifests.Step, opts []pulumi.ResourceOptio
 					return err
 				}
 			}
-			return prepare(ctx, cluster)
+			err := prepare(ctx, cluster)
+			if err == nil && chart.Atomic {
+				go cluster.MarkKeptDuringInstall(a.ctx.Context(), release, cmp.Or(chart.Timeout, releaseTimeout))
+			}
+			return err
 		},
 		beforeUpdate: prepare,
 		after:        func(ctx context.Context, cluster *live.Cluster) error { return cluster.MarkKept(ctx, release) },
@@ -106,9 +110,11 @@ func then(first, second task) task {
 // prepareChart applies the CRDs in the chart's crds/ folders, and waits for the webhooks that guard the rest.
 func (a *applier) prepareChart(ctx context.Context, cluster *live.Cluster, chart *manifests.Chart) error {
 	templated, err := a.render(chart, false)
-	if err != nil {
+	if err != nil && chart.Users {
 		// The install says so too if the chart is at fault, and some charts render only against a cluster.
 		return a.ctx.Log.Warn(fmt.Sprintf("the CRDs of chart %s are not upgraded: %v", chart.Name, err), nil)
+	} else if err != nil {
+		return err
 	}
 	all, err := a.render(chart, true)
 	if err != nil {

@@ -130,7 +130,7 @@ func (h *hooks) forObject(token, name string, object manifests.Object, guarded b
 		switch {
 		case object.Patch:
 			err = cluster.AwaitExistence(ctx, &object)
-		case !object.Keep:
+		case !shared(&object):
 			err = cluster.CheckOwner(ctx, &object, fieldManager)
 		}
 		if err == nil && guarded {

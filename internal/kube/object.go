@@ -96,7 +96,7 @@ func annotate(object *manifests.Object, owner string) {
 			object.Annotate(name, value)
 		}
 	}
-	if object.Patch || object.Keep {
+	if object.Patch || shared(object) {
 		setDefault(patchForce, "true")
 	} else {
 		setDefault(fieldManager, owner) // also how a later run knows the object for its own
@@ -116,6 +116,9 @@ func annotate(object *manifests.Object, owner string) {
 		setDefault(propagation, "background")
 	}
 }
+
+// shared picks the namespaces and CRDs that are never deleted, and so may be anybody's.
+func shared(object *manifests.Object) bool { return object.Keep && object.HoldsOthers() }
 
 // neverAwaited picks the objects whose readiness hangs on a pod that comes after them, or on a queue.
 func neverAwaited(object *manifests.Object) bool {

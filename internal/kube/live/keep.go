@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/yaml"
 
 	"github.com/gkegpu/gkegpu/manifests"
@@ -28,12 +30,36 @@ func (c *Cluster) MarkKept(ctx context.Context, release Release) error {
 	})
 }
 
+// MarkKeptDuringInstall does the same for an atomic install that is about to start. If that fails, Helm
+// uninstalls it at once, with the CRDs that it has adopted from an earlier release.
+func (c *Cluster) MarkKeptDuringInstall(ctx context.Context, release Release, timeout time.Duration) {
+	seen := "" // Helm writes its record anew after each of the chart's hooks
+	_ = wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(ctx context.Context) (bool, error) {
+		revisions, err := c.history(ctx, release)
+		switch {
+		case err != nil:
+			return false, nil
+		case len(revisions) == 0:
+			return seen != "", nil
+		case revisions[0].status() != "pending-install":
+			return true, nil
+		case revisions[0].ResourceVersion != seen && c.mark(ctx, release, revisions[0]) == nil:
+			seen = revisions[0].ResourceVersion
+		}
+		return false, nil
+	})
+}
+
 func (c *Cluster) markKept(ctx context.Context, release Release) error {
 	revisions, err := c.history(ctx, release)
 	if err != nil || len(revisions) == 0 {
 		return err
 	}
-	fields, err := revisions[0].read()
+	return c.mark(ctx, release, revisions[0])
+}
+
+func (c *Cluster) mark(ctx context.Context, release Release, r revision) error {
+	fields, err := r.read()
 	if err != nil || fields["manifest"] == nil {
 		return err
 	}
@@ -48,7 +74,7 @@ func (c *Cluster) markKept(ctx context.Context, release Release) error {
 	if fields["manifest"], err = json.Marshal(marked); err != nil {
 		return err
 	}
-	return c.write(ctx, release, revisions[0], fields)
+	return c.write(ctx, release, r, fields)
 }
 
 // withKeepPolicy edits a manifest as Helm writes it, with a comment at the start of each document.

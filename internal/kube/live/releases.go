@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -69,7 +70,10 @@ func (c *Cluster) write(ctx context.Context, release Release, r revision, fields
 	if err := cmp.Or(json.NewEncoder(zipper).Encode(fields), zipper.Close()); err != nil {
 		return err
 	}
-	patch, err := json.Marshal(map[string]map[string][]byte{"data": {"release": base64.StdEncoding.AppendEncode(nil, zipped.Bytes())}})
+	patch, err := json.Marshal(corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{ResourceVersion: r.ResourceVersion}, // so that it fails if Helm has written since
+		Data:       map[string][]byte{"release": base64.StdEncoding.AppendEncode(nil, zipped.Bytes())},
+	})
 	if err != nil {
 		return err
 	}
