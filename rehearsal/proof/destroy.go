@@ -25,6 +25,13 @@ func Protection() Proof {
 		Applies:   isProtected,
 		Essential: true,
 		Check: func(ctx context.Context, s *Stack) (string, error) {
+			resources, err := s.Resources(ctx)
+			if err != nil {
+				return "", err
+			}
+			if s.Plan.Cluster.Existing != nil && !slices.ContainsFunc(resources, func(r apitype.ResourceV3) bool { return r.Protect }) {
+				return "there is nothing to protect: the cluster is not the stack's own", nil
+			}
 			refused, err := s.Destroy(ctx)
 			if err == nil {
 				return "", errors.New("the stack was destroyed")

@@ -1,4 +1,10 @@
 # Cluster Toolkit's order: Kueue, a pause for its webhook, the queues, then JobSet.
+terraform {
+  required_providers {
+    helm = { source = "registry.terraform.io/hashicorp/helm" }
+  }
+}
+
 variable "charts" { type = map(string) }
 variable "sleep" { type = number }
 

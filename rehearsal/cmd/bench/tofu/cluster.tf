@@ -1,4 +1,10 @@
 # A cluster and a pool, only ever validated.
+terraform {
+  required_providers {
+    google = { source = "registry.terraform.io/hashicorp/google" }
+  }
+}
+
 resource "google_container_cluster" "cluster" {
   name                     = "bench"
   location                 = "us-central1"
