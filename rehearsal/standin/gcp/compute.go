@@ -2,9 +2,11 @@ package gcp
 
 import (
 	"path"
+	"slices"
 
 	"github.com/gkegpu/gkegpu/rehearsal/internal/loopback"
 	"github.com/gkegpu/gkegpu/rehearsal/standin/bridge"
+	"github.com/gkegpu/gkegpu/rehearsal/standin/gateway"
 )
 
 type router struct {
@@ -119,11 +121,12 @@ func (a *address) admit(c *Cloud, previous spec) (err error) {
 }
 
 func (a *address) dismiss(c *Cloud) error {
-	subnet := find[*subnetwork](c, a.regional("subnetworks", a.Subnetwork))
-	if subnet == nil {
-		return nil
+	for _, plane := range c.planes {
+		if rule := gateway.ForwardingRule(a.Name); slices.Contains(plane.loadBalancer, rule) {
+			return inUse(a.id(), rule)
+		}
 	}
-	return c.checkNoLoadBalancer(subnet.network(), a.id())
+	return nil
 }
 
 type resourcePolicy struct {

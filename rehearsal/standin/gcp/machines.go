@@ -1,6 +1,7 @@
 package gcp
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -29,7 +30,7 @@ type family struct {
 	diskTypes  []string
 	capacities []capacity
 	floors     []version
-	// plainNICs and rdmaNICs are the interfaces beyond the first.
+	// plainNICs and rdmaNICs are the interfaces beyond the first, on machines built for GPUDirect.
 	plainNICs, rdmaNICs int
 	compactLimit        int
 }
@@ -50,6 +51,9 @@ func (m machine) ssdGB() int {
 	return 375
 }
 
+// extraNICs is the most further gVNIC interfaces. An ordinary machine has one for each vCPU, from 2 to 10.
+func (m machine) extraNICs() int { return cmp.Or(m.plainNICs, min(max(m.cpus, 2), 10)-1) }
+
 func (m machine) metal() bool { return m.accelerator == "nvidia-gb300" }
 
 var gpuMachines = catalogue()
@@ -61,7 +65,7 @@ func catalogue() map[string]machine {
 	a100 := family{accelerator: "nvidia-tesla-a100", diskTypes: a2Disks, compactLimit: 150}
 	a100Large := family{accelerator: "nvidia-a100-80gb", diskTypes: a2Disks, compactLimit: 150}
 	l4 := family{accelerator: "nvidia-l4", diskTypes: []string{"pd-balanced", "pd-ssd"}, compactLimit: 150}
-	rtx := family{accelerator: "nvidia-rtx-pro-6000", diskTypes: hyperdisk, floors: []version{{1, 34, 0, 1662000}}, plainNICs: 1}
+	rtx := family{accelerator: "nvidia-rtx-pro-6000", diskTypes: hyperdisk, floors: []version{{1, 34, 0, 1662000}}}
 	rtxSlice := family{accelerator: rtx.accelerator, diskTypes: hyperdisk, floors: []version{{1, 34, 5, 1153000}, {1, 35, 3, 1389000}}}
 	h100Slice := family{accelerator: "nvidia-h100-80gb", diskTypes: a3Disks, capacities: []capacity{spot, flexStart}, compactLimit: 96}
 	h100 := family{accelerator: "nvidia-h100-80gb", diskTypes: a3Disks, plainNICs: 4, compactLimit: 96}
@@ -132,7 +136,7 @@ func machineOf(name string, statedGPUs int) (machine, error) {
 		}
 		return found, nil
 	}
-	general := machine{family: family{plainNICs: 7}, optionalSSDs: []int{1, 2, 3, 4, 5, 6, 7, 8, 16, 24, 32}}
+	general := machine{optionalSSDs: []int{1, 2, 3, 4, 5, 6, 7, 8, 16, 24, 32}}
 	sharedCoreGB := map[string]float64{"e2-micro": 1, "e2-small": 2, "e2-medium": 4}
 	switch match := generalPattern.FindStringSubmatch(name); {
 	case sharedCoreGB[name] > 0:

@@ -110,8 +110,8 @@ func (c *Cloud) accept(verb Verb, next *record) error {
 		return fmt.Errorf("%s was used before it was created: a dependency on it is missing", next.ID)
 	}
 	for _, id := range next.spec.needs() {
-		if record := c.records[id]; record == nil || !record.usable {
-			return notFound(id)
+		if err := c.require(id); err != nil {
+			return err
 		}
 	}
 	if err := next.spec.admit(c, previous); err != nil {
@@ -191,6 +191,14 @@ func (c *Cloud) requireAPI(project, api string) error {
 		return nil
 	}
 	return apiError(403, "%s has not been used in project %s before or it is disabled, accessNotConfigured", service, project)
+}
+
+// require refuses a reference to what does not exist. A world file does not list placement policies.
+func (c *Cloud) require(id string) error {
+	if c.records[id] == nil && segment(id, "resourcePolicies") == "" {
+		return notFound(id)
+	}
+	return c.presume(id)
 }
 
 // presume accepts a reference to something that a world file cannot list, such as a bucket or a

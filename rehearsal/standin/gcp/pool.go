@@ -49,6 +49,7 @@ type nodePool struct {
 	Management                  struct{ AutoRepair, AutoUpgrade *bool }
 	PlacementPolicy             struct{ Type, PolicyName string }
 	NetworkConfig               struct {
+		EnablePrivateNodes           bool
 		AdditionalNodeNetworkConfigs []struct{ Network, Subnetwork string }
 	}
 	Autoscaling *struct {

@@ -100,14 +100,15 @@ func (p *nodePool) checkCapacity(*Cloud) error {
 func (p *nodePool) checkPlacement(c *Cloud) error {
 	placement, name := p.PlacementPolicy, p.NodeConfig.MachineType
 	compact := placement.Type == "COMPACT"
-	policy := find[*resourcePolicy](c, p.regional("resourcePolicies", placement.PolicyName))
+	policy := p.regional("resourcePolicies", placement.PolicyName)
+	spansRack := c.facts[presumed(policy)] || find[*resourcePolicy](c, policy).spansNVL72()
 	return firstOf(
-		refuse(p.machine.nvl72 && (!compact || !policy.spansNVL72()),
+		refuse(p.machine.nvl72 && (!compact || !spansRack),
 			"%s needs COMPACT placement with a HIGH_THROUGHPUT workload policy of topology 1x72", name),
 		refuse(p.machine.nvl72 && p.limit > rackSize, "A pool of %s is one NVLink domain, of at most %d nodes", name, rackSize),
 		refuse(compact && len(p.zones) > 1, "Compact placement needs a single zone"),
 		refuse(compact && p.limit > cmp.Or(p.machine.compactLimit, 1500), "Too many nodes of %s for compact placement", name),
-		refuse(policy != nil && p.UpgradeSettings != nil && p.UpgradeSettings.Strategy == "BLUE_GREEN",
+		refuse(placement.PolicyName != "" && p.UpgradeSettings != nil && p.UpgradeSettings.Strategy == "BLUE_GREEN",
 			"A named placement policy excludes blue-green upgrades"),
 	)
 }
@@ -132,7 +133,7 @@ func (p *nodePool) checkNICs(c *Cloud) error {
 			refuse(!metal && (subnet == nil || subnet.network() != vpc.id()), "Subnetwork %s is not in network %s", nic.Subnetwork, vpc.Name),
 			refuse(zone != "" && (!slices.Equal(p.zones, []string{zone}) || metal != machine.metal()),
 				"The profile of network %s does not fit %s in %s", vpc.Name, p.NodeConfig.MachineType, strings.Join(p.zones, ", ")),
-			refuse(plain > machine.plainNICs && machine.rdmaNICs > 0, "Network %s has no RoCE profile, so it cannot host an MRDMA interface", vpc.Name),
+			refuse(plain > machine.extraNICs() && machine.rdmaNICs > 0, "Network %s has no RoCE profile, so it cannot host an MRDMA interface", vpc.Name),
 			refuse(!metal && used[exclusive], "Two interfaces cannot share %s", exclusive),
 			refuse(subnet != nil && subnet.addresses() < p.size+c.nodesOn(p, subnet.id()), "IP_SPACE_EXHAUSTED: subnetwork %s is full", nic.Subnetwork),
 		); err != nil {
@@ -142,9 +143,12 @@ func (p *nodePool) checkNICs(c *Cloud) error {
 	}
 	dranet := p.NodeConfig.Labels["cloud.google.com/gke-networking-dra-driver"] == "true"
 	return firstOf(
+		// Once there is a networkConfig, the plugin sends an unset enablePrivateNodes as false.
+		refuse(len(nics) > 0 && p.cluster.PrivateClusterConfig.EnablePrivateNodes && !p.NetworkConfig.EnablePrivateNodes,
+			"EnablePrivateNodes must be enabled for private clusters with valid masterIpv4Cidr"),
 		refuse(len(nics) > 0 && !p.cluster.EnableMultiNetworking && !dranet, "Additional node networks need multi-networking on the cluster"),
-		refuse(plain > machine.plainNICs || rdma > 0 && rdma != machine.rdmaNICs,
-			"%s takes at most %d more gVNIC interfaces and %d MRDMA ones", p.NodeConfig.MachineType, machine.plainNICs, machine.rdmaNICs),
+		refuse(plain > machine.extraNICs() || rdma > 0 && rdma != machine.rdmaNICs,
+			"%s takes at most %d more gVNIC interfaces and %d MRDMA ones", p.NodeConfig.MachineType, machine.extraNICs(), machine.rdmaNICs),
 		refuse(len(nics) > 0 && machine.gpus > 0 && p.NodeConfig.FastSocket.Enabled, "GPUDirect excludes NCCL Fast Socket"),
 	)
 }
