@@ -79,6 +79,7 @@ func planInference(s *Stack, p *Plan, r *report) {
 	slices.SortStableFunc(served, func(a, b *servedModel) int { return cmp.Compare(a.Name, b.Name) })
 	routeModels(served)
 	served, plan.Held = packModels(served)
+	checkGroupNames(served)
 	requireForInference(at, &p.needs, plan.Gateway, served)
 	if len(served) == 0 {
 		return

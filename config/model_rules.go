@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/gkegpu/gkegpu/manifests/serving"
@@ -153,5 +154,17 @@ func (m *servedModel) checkAccess(secrets Secrets) {
 	}
 	if _, trusted := serving.FlagValue(m.settings.Args, "--trust-remote-code"); m.shape.RemoteCode && !trusted {
 		m.at.field("model").fail(m.Model, "this model loads only if vLLM may run the code that comes with it", "add --trust-remote-code to args")
+	}
+}
+
+// checkGroupNames refuses a name that LeaderWorkerSet gives to a replica of another model.
+func checkGroupNames(served []*servedModel) {
+	for _, m := range served {
+		for _, other := range served {
+			number, extends := strings.CutPrefix(m.Name, other.Name+"-")
+			if replica, err := strconv.Atoi(number); extends && err == nil && replica >= 0 && replica < other.MaxReplicas && m.Nodes > 1 && other.Nodes > 1 {
+				m.at.field("name").fail(m.Name, fmt.Sprintf("replica %d of model %s has a StatefulSet of the same name", replica, other.Name), "rename one of the two")
+			}
+		}
 	}
 }

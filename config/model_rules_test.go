@@ -53,6 +53,8 @@ func TestASecretInArgsOrEnvIsRefusedWithoutBeingQuoted(t *testing.T) {
 
 func TestTwoModelsCannotShareAName(t *testing.T) {
 	assertRefused(t, servingOn(twoH100s, 1, chatModel, chatModel), "gkegpu:inference.models[1].name", "models[0].name has it too")
+	assertRefused(t, servingOn(gb200Rack, 6, "name: big, model: acme/a, gpus: 8, replicas: 2", "name: big-1, model: acme/b, gpus: 8"),
+		"gkegpu:inference.models[1].name", "replica 1 of model big")
 }
 
 func TestRemoteCodeIsTheUsersChoice(t *testing.T) {
