@@ -24,7 +24,7 @@ type NodeAccount struct {
 
 // WorkloadIdentity is a Kubernetes service account that acts as a Google one.
 type WorkloadIdentity struct {
-	// Name is the Kubernetes service account, which is created.
+	// Name is the Kubernetes service account, which is created unless it is default.
 	Name string `json:"name,omitzero" required:"true"`
 	// Namespace is default when unset.
 	Namespace string `json:"namespace,omitzero"`

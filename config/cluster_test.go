@@ -218,16 +218,17 @@ func TestAVersionTooOldForAMachineIsRefused(t *testing.T) {
 }
 
 func TestAWorkloadIdentityHasItsKubernetesAccount(t *testing.T) {
-	plan := planFrom(t, clusterWith("workloadIdentities: [{name: trainer, namespace: research}, {name: agent, email: node}]"))
+	plan := planFrom(t, clusterWith("workloadIdentities: [{name: trainer, namespace: research}, {name: default, email: node}]"))
 	annotated, kept := map[string]string{}, false
 	for _, object := range plan.Workloads.Objects {
 		if object.GetKind() == "ServiceAccount" {
 			annotated[object.GetNamespace()+"/"+object.GetName()] = object.GetAnnotations()["iam.gke.io/gcp-service-account"]
+			assert.Equal(t, object.GetName() == "default", object.Patch, "only an account that Kubernetes makes is patched")
 		}
 		kept = kept || object.GetKind() == "Namespace" && object.GetName() == "research" && object.Keep
 	}
 	assert.Equal(t, plan.Cluster.WorkloadIdentities[0].Account.Email, annotated["research/trainer"])
-	assert.Equal(t, plan.Cluster.NodeAccount.Email, annotated["default/agent"])
+	assert.Equal(t, plan.Cluster.NodeAccount.Email, annotated["default/default"])
 	assert.True(t, kept, "the namespace is made, and outlives the identity")
 }
 

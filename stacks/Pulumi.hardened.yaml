@@ -5,7 +5,7 @@ config:
   gcp:region: us-central1
   gkegpu:labels: {environment: production}
   gkegpu:network:
-    existing: {project: your-host-project, name: shared, subnet: gke-nodes}
+    existing: {project: your-host-project, name: shared, subnet: gke-nodes} # yours go here
     podRangeName: pods
     serviceRangeName: services
     controlPlaneRange: 172.16.8.0/28

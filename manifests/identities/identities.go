@@ -35,7 +35,9 @@ func Objects(accounts []Account) ([]manifests.Object, error) {
 		Accounts   []Account
 	}{namespaces, accounts})
 	for i := range objects {
-		objects[i].Keep = objects[i].HoldsOthers()
+		object := &objects[i]
+		object.Keep = object.HoldsOthers()
+		object.Patch = object.GetName() == "default" // Kubernetes makes this account in every namespace
 	}
 	return objects, err
 }
