@@ -21,11 +21,15 @@ type endpoint struct {
 }
 
 func openEndpoint(life context.Context, target string) (*endpoint, error) {
-	listener, err := loopback.Listen()
+	address, err := loopback.FreeAddress()
 	if err != nil {
 		return nil, err
 	}
-	e := &endpoint{address: listener.Addr().String(), target: target, life: life}
+	listener, err := loopback.ListenOn(address)
+	if err != nil {
+		return nil, err
+	}
+	e := &endpoint{address: address, target: target, life: life}
 	e.forward(listener)
 	return e, nil
 }
@@ -68,7 +72,7 @@ func (e *endpoint) resume() {
 		return
 	}
 	listener, err := loopback.ListenOn(e.address)
-	if err != nil { // An outgoing connection may hold the port for a moment.
+	if err != nil { // Another rehearsal may be trying the port for a moment.
 		e.reopen.Reset(time.Second)
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/netip"
@@ -23,13 +24,17 @@ func ListenOn(address string) (net.Listener, error) {
 	return net.Listen("tcp", address)
 }
 
-// FreeAddress returns an address on which nothing listens yet.
-func FreeAddress() (string, error) {
-	listener, err := Listen()
-	if err != nil {
-		return "", err
+// FreeAddress returns an address on which nothing listens yet. Its port is below those that the
+// kernel hands out by itself, so no other listener or connection gets it in the meantime.
+func FreeAddress() (address string, err error) {
+	const lowest, highest, attempts = 10000, 32000, 20
+	for range attempts {
+		var listener net.Listener
+		if listener, err = ListenOn(fmt.Sprint("127.0.0.1:", lowest+rand.N(highest-lowest))); err == nil {
+			return listener.Addr().String(), listener.Close()
+		}
 	}
-	return listener.Addr().String(), listener.Close()
+	return "", err
 }
 
 // Dial connects to address, which must be a loopback address with a port.
