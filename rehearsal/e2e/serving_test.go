@@ -59,6 +59,7 @@ func TestServing(t *testing.T) {
 	s.set(t, "gkegpu:inference.gateway", map[string]any{"external": true, "hostname": hostname})
 	s.set(t, "gkegpu:inference.models[0].args", []string{"--max-num-seqs=1"})
 	s.set(t, "gkegpu:inference.models[0].queueDepth", 1)
+	require.NoError(t, s.Unprotect())
 	s.up(t)
 
 	// This client verifies the certificate and the host name, as a user's would.
@@ -74,6 +75,8 @@ func TestServing(t *testing.T) {
 	t.Run("a mistake in our objects fails the rehearsal", s.mistakes)
 	t.Run("a long queue adds a replica, which the next up leaves alone", s.autoscaling)
 	t.Run("another certificate or bucket than the stack file's is noticed", s.otherThanGiven)
+	require.NoError(t, s.SetSecret("gkegpu:tlsCertificate", string(certificate.CertPEM)))
+	t.Run("a load balancer that outlives the cluster keeps the network in use", s.orphan)
 }
 
 func (s servingStack) names(t *testing.T) {
@@ -202,4 +205,16 @@ func (s servingStack) otherThanGiven(t *testing.T) {
 
 	s.unset(t, "gkegpu:inference.models[0].adapters")
 	assert.Contains(t, s.refute(t, patience, proof.BucketAccess()), "model chat needs the buckets [], and may read [rehearsal-project-adapters]")
+}
+
+// orphan shows what the order of a destroy prevents for the stack's own gateway.
+func (s servingStack) orphan(t *testing.T) {
+	require.NoError(t, s.kube(t).Apply(step(t), `{apiVersion: gateway.networking.k8s.io/v1, kind: Gateway, metadata: {name: stray},
+		spec: {gatewayClassName: gke-l7-rilb, listeners: [{name: http, protocol: HTTP, port: 80}]}}`))
+	s.kubectl(t, "wait", "gateway/stray", "--for=condition=Programmed", "--timeout="+patience.String())
+	cluster := s.Cloud.Cluster()
+
+	_, err := s.Destroy(step(t))
+	require.ErrorContains(t, err, "gkegw1-default-stray")
+	assert.Equal(t, []string{"gkegw1-default-stray"}, cluster.LoadBalancerPieces())
 }
