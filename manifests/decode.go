@@ -51,7 +51,7 @@ type Error struct {
 	overLimit bool
 }
 
-func (e *Error) Error() string { return e.Place.String() + ": " + e.Why + "; " + e.Fix }
+func (e *Error) Error() string { return e.String() + ": " + e.Why + "; " + e.Fix }
 
 func (p Place) fail(why, fix string) *Error { return &Error{Place: p, Why: why, Fix: fix} }
 
