@@ -3,7 +3,6 @@ package oracle
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 	"testing"
 
@@ -19,7 +18,8 @@ var (
 
 func TestMain(m *testing.M) {
 	if err := run(context.Background(), m); err != nil {
-		log.Fatal(err)
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 }
 

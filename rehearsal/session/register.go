@@ -2,16 +2,14 @@ package session
 
 import (
 	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/gofrs/flock"
-
 	"github.com/gkegpu/gkegpu/config"
+	"github.com/gkegpu/gkegpu/rehearsal/internal/gobuild"
 	"github.com/gkegpu/gkegpu/rehearsal/standin/engine"
 	"github.com/gkegpu/gkegpu/rehearsal/standin/gcp"
 	"github.com/gkegpu/gkegpu/rehearsal/tools"
@@ -27,14 +25,12 @@ func BuildProgram(ctx context.Context) (Program, error) {
 		return "", err
 	}
 	path := filepath.Join(checkout, "bin", "program")
-	lock := flock.New(path + ".lock")
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), lock.Lock()); err != nil {
-		return "", err
-	}
-	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags", "-w -s", "-o", path)
-	build.Dir, build.Env = checkout, append(os.Environ(), tools.GoEnv()...)
-	_, err = tools.Output(build)
-	return Program(path), errors.Join(err, lock.Unlock())
+	build := gobuild.Command(ctx, checkout, path)
+	build.Env = append(os.Environ(), tools.GoEnv()...)
+	return Program(path), gobuild.Locked(ctx, path, func() error {
+		_, err := tools.Output(build)
+		return err
+	})
 }
 
 // ShippedStacks lists the stack files of the checkout that is the working directory.

@@ -2,6 +2,7 @@ package gcp
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 
 	"github.com/gkegpu/gkegpu/rehearsal/standin/bridge"
@@ -34,7 +35,9 @@ type kind struct {
 	// A type lists either what replaces it or, when that is nearly everything, what does not.
 	immutable, mutable []string
 	// irreversible fields can be added to or turned on in place, but going back replaces.
-	irreversible  []string
+	irreversible []string
+	// widening fields are ranges that can grow in place.
+	widening      []string
 	keptWhenUnset []string
 	drifting      []string
 
@@ -50,6 +53,11 @@ func (k kind) replaces(change bridge.Change) bool {
 		olds, _ := change.Old.([]any)
 		news, _ := change.New.([]any)
 		return change.New == nil || slices.ContainsFunc(olds, func(old any) bool { return !slices.Contains(news, old) })
+	}
+	if change.Under(k.widening...) {
+		before, _ := netip.ParsePrefix(fmt.Sprint(change.Old))
+		after, _ := netip.ParsePrefix(fmt.Sprint(change.New))
+		return after.Bits() > before.Bits() || !after.Contains(before.Addr())
 	}
 	if k.immutable != nil {
 		return change.Under(k.immutable...)
@@ -79,7 +87,7 @@ var kinds = map[string]kind{
 	TypeSubnetwork: {
 		spec: func() spec { return &subnetwork{} }, api: "compute", duration: 0.035, named: true, fromConfig: inRegion,
 		required:  []string{"network", "ipCidrRange"},
-		immutable: []string{"name", "project", "region", "network", "description", "purpose", "ipCidrRange"}, heldWhileUsed: true,
+		immutable: []string{"name", "project", "region", "network", "description", "purpose"}, widening: []string{"ipCidrRange"}, heldWhileUsed: true,
 	},
 	"gcp:compute/router:Router": {
 		spec: func() spec { return &router{} }, api: "compute", duration: 0.03, named: true, fromConfig: inRegion,

@@ -48,8 +48,11 @@ func (p *nodePool) nodes() []corev1.Node {
 	return nodes
 }
 
+// instanceGroup changes with the settings that GKE updates in place by re-creating every node.
 func (p *nodePool) instanceGroup(zone string) string {
-	return fmt.Sprintf("gke-%.20s-%.20s-%08x", p.cluster.Name, p.Name, digest(p.id(), zone))
+	config := p.NodeConfig
+	template := digest(p.id(), zone, config.MachineType, config.DiskType, config.DiskSizeGB, config.ImageType)
+	return fmt.Sprintf("gke-%.20s-%.20s-%08x", p.cluster.Name, p.Name, template)
 }
 
 func (p *nodePool) labels() map[string]string {

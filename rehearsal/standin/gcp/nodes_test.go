@@ -17,12 +17,14 @@ func TestCountsArePerZoneAndAutoscaledPoolsStartAtTheirMinimum(t *testing.T) {
 	assert.Empty(t, p.nodes(p.create(TypeNodePool, regional, `{autoscaling: {totalMaxNodeCount: 5}}`)))
 }
 
-func TestAResizeKeepsTheNodesThatRemain(t *testing.T) {
+func TestAResizeKeepsNodesAndANewDiskDoesNot(t *testing.T) {
 	p := withCluster(t, "")
 	pool := p.create(TypeNodePool, basePool)
 	before := p.nodes(pool)
 	require.NoError(t, p.update(pool, basePool, `{nodeCount: 3}`))
 	assert.Equal(t, before, p.nodes(pool)[:2])
+	require.NoError(t, p.update(pool, basePool, `{nodeConfig: {diskSizeGb: 500}}`))
+	assert.NotEqual(t, before[0].Name, p.nodes(pool)[0].Name)
 }
 
 // The reserved amounts are those of GKE's own autoscaler.

@@ -78,6 +78,9 @@ func TestWhatReplacesAClusterOrANetwork(t *testing.T) {
 	assert.Equal(t, []string{"enableMultiNetworking"}, p.diff(created, nil, baseCluster, beta, `{enableMultiNetworking: false}`).GetReplaces())
 	vpc := p.create(TypeNetwork, `{name: other, mtu: 1460}`)
 	assert.Equal(t, []string{"mtu"}, p.diff(vpc, nil, `{name: other, mtu: 8896}`).GetReplaces())
+	subnet := p.create(TypeSubnetwork, `{name: s, network: other, ipCidrRange: 10.0.0.0/24}`)
+	assert.Empty(t, p.diff(subnet, nil, `{name: s, network: other, ipCidrRange: 10.0.0.0/23}`).GetReplaces())
+	assert.NotEmpty(t, p.diff(subnet, nil, `{name: s, network: other, ipCidrRange: 10.0.0.0/25}`).GetReplaces())
 }
 
 func TestDriftShowsUnlessItIsIgnored(t *testing.T) {
