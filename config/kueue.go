@@ -38,9 +38,12 @@ func (w *workloadsPlanner) addKueue() {
 			at.field("config").field(name).fail(nil, "Kueue's Configuration has no such key that can be changed", choose(name, valid))
 		}
 	}
-	w.add(at)(addons.Kueue{
-		Controller: kueue.plan(w, at, addons.KueueVersion, "0.15.0", fallback), QueuePods: kueue.QueuePods, Config: kueue.Config,
-	}.Set())
+	controller := kueue.plan(w, at, addons.KueueVersion, "0.15.0", fallback)
+	if addons.KueueCrashesOnRestart(controller.Version) {
+		at.field("version").warn(kueue.Version, "this release crashes for good if it restarts while a job with a topology runs that states limits and no requests",
+			"use 0.17.7, 0.18.5, 0.19.1 or a later patch of the last two")
+	}
+	w.add(at)(addons.Kueue{Controller: controller, QueuePods: kueue.QueuePods, Config: kueue.Config}.Set())
 	if kueue.TPU != nil {
 		w.addSliceController(at.field("tpu").field("dynamicSlicing"), kueue.TPU.DynamicSlicing)
 	}
