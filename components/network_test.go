@@ -40,7 +40,7 @@ func TestTheControlPlaneReachesWebhooks(t *testing.T) {
 	built := infrastructureOf(t, clusterWith("")+"gkegpu:network: {firewall: {webhookPorts: [5443]}}")
 	rule, pool := built.one(t, ":Firewall", "webhooks"), built.pool(t, "system")
 
-	assert.Subset(t, rule.input("allows[0].ports"), []any{"5443", "8443", "9443", "15017"})
+	assert.Subset(t, rule.input("allows[0].ports"), []any{"5443", "8082", "8443", "9443", "15017"})
 	assert.Equal(t, []any{built.cluster(t).input("privateClusterConfig.masterIpv4CidrBlock")}, rule.input("sourceRanges"))
 	assert.Equal(t, pool.input("nodeConfig.tags"), rule.input("targetTags"))
 	assert.True(t, built.waitsFor(pool, rule))

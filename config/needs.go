@@ -19,10 +19,9 @@ const (
 // needs is what pools, workloads and models ask of the cluster and network. A new cluster is
 // given it, and an existing one is checked for it.
 type needs struct {
-	features     map[feature]key // with the first setting that asks for each
-	versions     []versionNeed
-	apis         []string // such as networkservices.googleapis.com
-	webhookPorts []int    // which the control plane must reach on nodes
+	features map[feature]key // with the first setting that asks for each
+	versions []versionNeed
+	apis     []string // such as networkservices.googleapis.com
 }
 
 // versionNeed is a floor on the GKE version.

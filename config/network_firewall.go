@@ -13,7 +13,7 @@ type Firewall struct {
 	// pods. Turn it off where a network team keeps the rules.
 	Enabled *bool `json:"enabled,omitzero"`
 	// WebhookPorts are the container ports of your own webhooks. The control plane can always reach
-	// 443, 8443, 9443, 10250 and 15017, and those of the built-in controllers.
+	// 443, 8082, 8443, 9443, 10250 and 15017, which cover the built-in controllers.
 	WebhookPorts []int `json:"webhookPorts,omitzero"`
 	// IntraCluster lets nodes send to nodes, pods and the control plane, in a VPC that denies egress. Unset, it is false.
 	IntraCluster bool `json:"intraCluster,omitzero"`
@@ -42,14 +42,15 @@ const LoadBalancerRule = "load-balancers"
 
 const maxPort = 65535
 
-func (f Firewall) plan(at key, n needs) Firewall {
+func (f Firewall) plan(at key) Firewall {
 	if !valueOr(f.Enabled, true) {
 		refuseAllBut(at, f, "enabled is false, so this has no effect", "remove one of the two", "enabled")
 	}
 	for i, port := range f.WebhookPorts {
 		between(at.field("webhookPorts").index(i), &port, 1, maxPort, 0)
 	}
-	f.WebhookPorts = sortedSet([]int{443, 8443, 9443, 10250, 15017}, n.webhookPorts, f.WebhookPorts)
+	// 8082 is Kueue's visibility API. While the control plane cannot reach that, no namespace finishes deleting.
+	f.WebhookPorts = sortedSet([]int{443, 8082, 8443, 9443, 10250, 15017}, f.WebhookPorts)
 	return f
 }
 
