@@ -46,6 +46,12 @@ fuzz:
 	go test ./config -run '^$$' -fuzz FuzzStackFile -fuzztime $(FUZZTIME)
 	go test ./manifests -run '^$$' -fuzz FuzzLoad -fuzztime $(FUZZTIME)
 
+# Rewrites the files that tests compare with the code.
+generate:
+	go test ./config -run ReferenceIsCurrent -update
+	go test ./internal/machines -update
+	go -C rehearsal test ./e2e -run ShippedStacksKeepTheirURNs -update
+
 test-oracles: build
 	go -C rehearsal test -timeout 30m -count 1 ./oracle/...
 

@@ -70,7 +70,7 @@ func TestRehearseCommand(t *testing.T) {
 			"ok    the real Kueue admits a job",
 			"ok    a second preview shows no change",
 			"nothing in the cloud, in a cluster or in the state",
-			"the charts, controllers and webhooks of kueue, jobset",
+			"the charts, controllers and webhooks of kueue v0.",
 			"Google Cloud: the gcp and random plugins",
 			"The rehearsal of Pulumi.dev.yaml passed",
 		} {

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"debug/buildinfo"
 	"errors"
 	"fmt"
 	"maps"
@@ -120,8 +121,15 @@ func (r *Report) realParts() []string {
 		"the pulumi CLI and engine, our program, and the Kubernetes provider with Helm",
 		"etcd, kube-apiserver, kube-scheduler and kube-controller-manager",
 	}
-	if names := r.chartsAmong(r.stack.Tools.Charts); names != "" {
-		lines = append(lines, "the charts, controllers and webhooks of "+names)
+	var controllers []string
+	for _, name := range r.chartsAmong(r.stack.Tools.Charts) {
+		if built, err := buildinfo.ReadFile(r.stack.Tools.Controllers[name]); err == nil {
+			name += " " + built.Main.Version
+		}
+		controllers = append(controllers, name)
+	}
+	if len(controllers) > 0 {
+		lines = append(lines, wrap("the charts, controllers and webhooks of "+strings.Join(controllers, ", ")+", whatever versions the stack names"))
 	}
 	if len(r.stack.Plan.Inference.Objects) > 0 {
 		lines = append(lines, "the endpoint picker's protocol, served by upstream's lightweight picker (round robin)")
@@ -141,8 +149,8 @@ func (r *Report) standIns() []string {
 	if slices.Contains(r.stack.chartNames(), "kueue") {
 		lines = append(lines, "Kueue's visibility server")
 	}
-	if names := r.chartsAmong(r.stack.StandInCharts); names != "" {
-		lines = append(lines, wrap("the charts and controllers of "+names))
+	if names := r.chartsAmong(r.stack.StandInCharts); len(names) > 0 {
+		lines = append(lines, wrap("the charts and controllers of "+strings.Join(names, ", ")))
 	}
 	if r.stack.Tools.LanguageHost != "" {
 		lines = append(lines, "Pulumi's Go language host")
@@ -151,8 +159,8 @@ func (r *Report) standIns() []string {
 }
 
 // chartsAmong lists the stack's charts that are among the given ones.
-func (r *Report) chartsAmong(charts map[string]string) string {
-	return strings.Join(slices.DeleteFunc(r.stack.chartNames(), func(name string) bool { return charts[name] == "" }), ", ")
+func (r *Report) chartsAmong(charts map[string]string) []string {
+	return slices.DeleteFunc(r.stack.chartNames(), func(name string) bool { return charts[name] == "" })
 }
 
 func count(n int, noun string) string {

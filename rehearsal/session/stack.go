@@ -154,6 +154,7 @@ func (s *Session) edit(change func(settings *yaml.Node) error) error {
 	if err := change(&file.Config); err != nil {
 		return err
 	}
+	quoteMultiline(&file.Config)
 	text, err := yaml.Marshal(&file)
 	if err != nil {
 		return err

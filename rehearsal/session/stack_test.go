@@ -95,6 +95,12 @@ func TestEdits(t *testing.T) {
 			edit: func(s *Session) error { return s.Set("gkegpu:gpuPools[2].name", "c") },
 			want: `{"gkegpu:gpuPools": [{name: a, deletionProtection: true}, {name: b}, {name: c, deletionProtection: true}]}`,
 		},
+		"set keeps text that begins with an empty line": {
+			edit: func(s *Session) error {
+				return s.Set("gkegpu:gpuPools", []map[string]string{{"content": "\n  a\nb\n"}})
+			},
+			want: `{"gkegpu:gpuPools": [{content: "\n  a\nb\n"}]}`,
+		},
 		"set appends": {
 			edit: func(s *Session) error { return s.Set("gkegpu:gpuPools[3]", map[string]int{"nodes": 2}) },
 			want: `{"gkegpu:gpuPools": [{name: a, deletionProtection: true}, {name: b}, {name: a, deletionProtection: true}, {nodes: 2}]}`,

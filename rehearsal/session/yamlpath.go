@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"go.yaml.in/yaml/v3"
@@ -130,5 +131,16 @@ func removeEverywhere(node *yaml.Node, key string) {
 	}
 	for _, child := range node.Content {
 		removeEverywhere(child, key)
+	}
+}
+
+// quoteMultiline keeps text out of block scalars, which the YAML library writes wrongly when they
+// begin with a space or an empty line.
+func quoteMultiline(node *yaml.Node) {
+	if strings.Contains(node.Value, "\n") {
+		node.Style = yaml.DoubleQuotedStyle
+	}
+	for _, child := range node.Content {
+		quoteMultiline(child)
 	}
 }

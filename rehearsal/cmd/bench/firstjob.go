@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -34,29 +33,44 @@ func (b *bench) firstJob(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(b.firstJobBeside(ctx, ours, queues, b.sleep, 0.25), b.firstJobBeside(ctx, ours, queues, 0, 0.5))
-}
-
-func (b *bench) firstJobBeside(ctx context.Context, ours seconds, queues []map[string]any, sleep time.Duration, goal float64) error {
 	chart, _, err := b.writeChart("queues", queues)
 	if err != nil {
 		return err
 	}
-	return b.onEmptyCluster(ctx, func(s *session.Session) error {
-		batch, err := b.newTofu(ctx, s, "batch", map[string]any{
-			"sleep":  sleep.Seconds(),
-			"charts": map[string]string{"kueue": s.Tools.Charts["kueue"], "jobset": s.Tools.Charts["jobset"], "queues": chart},
+	var theirs seconds
+	for _, peer := range []struct {
+		sleep time.Duration
+		goal  float64
+	}{{b.sleep, 0.25}, {0, 0.5}} {
+		err := b.withBatchModule(ctx, chart, peer.sleep, func(batch *tofu) (err error) {
+			theirs, err = untilJobRuns(ctx, batch.session, func() (usage, error) { return batch.apply(ctx) })
+			return err
 		})
 		if err != nil {
 			return err
 		}
-		theirs, err := untilJobRuns(ctx, s, func() (usage, error) { return batch.apply(ctx) })
+		beside := fmt.Sprintf("OpenTofu, Helm releases, %.0f s sleep", peer.sleep.Seconds())
+		compare("Empty cluster to first admitted job", ours, beside, theirs, peer.goal)
+	}
+	return b.withBatchModule(ctx, chart, 0, func(batch *tofu) error {
+		floor, err := batch.apply(ctx, "-target", "helm_release.kueue")
+		if err == nil {
+			compare("Its floor: Helm installing Kueue's chart, and nothing else", floor.wall, "the same", theirs, 0)
+		}
+		return err
+	})
+}
+
+func (b *bench) withBatchModule(ctx context.Context, queueChart string, sleep time.Duration, part func(*tofu) error) error {
+	return b.onEmptyCluster(ctx, func(s *session.Session) error {
+		batch, err := b.newTofu(ctx, s, "batch", map[string]any{
+			"sleep":  sleep.Seconds(),
+			"charts": map[string]string{"kueue": s.Tools.Charts["kueue"], "jobset": s.Tools.Charts["jobset"], "queues": queueChart},
+		})
 		if err != nil {
 			return err
 		}
-		beside := fmt.Sprintf("OpenTofu, Helm releases, %.0f s sleep", sleep.Seconds())
-		compare("Empty cluster to first admitted job", ours, beside, theirs, goal)
-		return nil
+		return part(batch)
 	})
 }
 

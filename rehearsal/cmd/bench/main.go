@@ -81,7 +81,8 @@ func (b *bench) run(chosen []string) (err error) {
 	for _, r := range b.rows() {
 		if ctx.Err() == nil && (len(chosen) == 0 || slices.Contains(chosen, r.name)) {
 			if err := r.measure(ctx); err != nil {
-				errs = append(errs, fmt.Errorf("%s: %w", r.name, err))
+				fmt.Fprintln(os.Stderr, err)
+				errs = append(errs, fmt.Errorf("the row %s failed", r.name))
 			}
 		}
 	}

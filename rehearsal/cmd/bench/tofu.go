@@ -61,8 +61,8 @@ func (t *tofu) command(ctx context.Context, verb string, args ...string) *exec.C
 	return cmd
 }
 
-func (t *tofu) apply(ctx context.Context) (usage, error) {
-	return measure(t.command(ctx, "apply", "-auto-approve"))
+func (t *tofu) apply(ctx context.Context, flags ...string) (usage, error) {
+	return measure(t.command(ctx, "apply", append(flags, "-auto-approve")...))
 }
 
 // writeChart writes a Helm chart of plain objects. It returns the chart's folder, and the file that
