@@ -185,6 +185,27 @@ func TestAPodWaitsForTheNodesThatItNeeds(t *testing.T) {
 	assert.Equal(t, []manifests.Ref{manifests.SystemPool}, objectIn(t, plan, "Pod:default/p").After)
 }
 
+func TestTheFirewallAdmitsTheAPIServerToEveryWebhook(t *testing.T) {
+	plan := planFrom(t, inline(`
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: MutatingWebhookConfiguration
+  metadata: {name: hooks}
+  webhooks: [{clientConfig: {service: {name: hooks, namespace: default}}}, {clientConfig: {service: {name: hooks, namespace: default, port: 444}}}]
+- apiVersion: v1
+  kind: Service
+  metadata: {name: hooks}
+  spec: {selector: {app: hooks}, ports: [{port: 443, targetPort: https}, {port: 444, targetPort: 7444}, {port: 80, targetPort: 7080}]}
+- apiVersion: v1
+  kind: Pod
+  metadata: {name: hooks, labels: {app: hooks}}
+  spec: {containers: [{name: main, ports: [{name: https, containerPort: 7443}]}]}`))
+	rules := fmt.Sprint(plan.Network.FirewallRules())
+	for _, port := range []string{"7443", "7444", "8082"} {
+		assert.Contains(t, rules, port)
+	}
+	assert.NotContains(t, rules, "7080")
+}
+
 func TestAnObjectBesideTheModelsComesWithTheirNamespace(t *testing.T) {
 	plan := planFrom(t, inline("{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: inference}}")+twoL4s+
 		"gkegpu:inference: {models: [{name: chat, model: Qwen/Qwen3-8B, pool: gpu, gpus: 2}]}")

@@ -157,9 +157,10 @@ func (w *workloadsPlanner) diskType(index *manifests.Index, class string) string
 }
 
 func (w *workloadsPlanner) onlyOnHyperdisk(pod corev1.PodSpec) bool {
+	placement := placementOf(pod)
 	groups := slices.DeleteFunc(slices.Clone(w.plan.nodes), func(group NodeGroup) bool {
 		_, hasGPUs := machines.Lookup(group.MachineType)
-		return !selectsAny(pod, []NodeGroup{group}) || wantsGPU(pod) && !hasGPUs
+		return !placement.selects(group) || placement.asksForGPUs() && !hasGPUs
 	})
 	known := w.stack.Cluster.Existing == nil || len(pod.NodeSelector) > 0
 	return known && len(groups) > 0 && !slices.ContainsFunc(groups, func(group NodeGroup) bool { return !hyperdiskOnly(group) })

@@ -106,7 +106,12 @@ func planWorkloads(s *Stack, p *Plan, r *report) (complete func()) {
 	w.addServiceAccountAnnotations()
 	if valueOr(w.Cilium.Enabled, false) {
 		p.needs.require(featureLegacyDataplane, w.at.field("cilium"))
+		w.named[addons.CiliumChart] = manifests.ChartRef(addons.CiliumChart)
 	}
+	w.collectNames()
+	w.addManifests()
+	w.placeUsersObjects()
+	p.needs.webhookPorts = append(p.needs.webhookPorts, manifests.NewIndex(manifests.Set{Objects: w.users}).WebhookPorts()...)
 	return w.complete
 }
 
@@ -115,9 +120,7 @@ func (w *workloadsPlanner) complete() {
 	w.addStorageClasses()
 	w.checkChartSources()
 	w.orderCharts()
-	w.collectNames()
 	w.addCharts()
-	w.addManifests()
 	w.joinUsersObjects()
 }
 

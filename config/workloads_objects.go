@@ -7,15 +7,14 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/gkegpu/gkegpu/manifests"
 )
 
-// joinUsersObjects makes one set of the user's objects and ours, and checks it as a whole.
-func (w *workloadsPlanner) joinUsersObjects() {
-	own, serving := &w.plan.Workloads.Set, &w.plan.Inference.Set
-	scopes := manifests.ScopesOf(slices.Concat(own.Objects, w.users))
+// placeUsersObjects gives each its namespace, and makes those with pods wait for their nodes.
+func (w *workloadsPlanner) placeUsersObjects() {
+	scopes := manifests.ScopesOf(w.users)
 	for i := range w.users {
 		object := &w.users[i]
 		scopes.Settle(object, cmp.Or(w.sources[object.Source].Namespace, corev1.NamespaceDefault))
@@ -23,6 +22,11 @@ func (w *workloadsPlanner) joinUsersObjects() {
 			object.After = slices.Concat(object.After, []manifests.Ref{manifests.SystemPool}, w.injection, w.gpuPoolsOf(pods))
 		}
 	}
+}
+
+// joinUsersObjects makes one set of the user's objects and ours, and checks it as a whole.
+func (w *workloadsPlanner) joinUsersObjects() {
+	own, serving := &w.plan.Workloads.Set, &w.plan.Inference.Set
 	own.Objects = append(own.Objects, w.users...)
 	for _, chart := range own.Charts {
 		// Helm makes the namespace too, but too late for an object that the chart waits for.
@@ -48,23 +52,19 @@ func (w *workloadsPlanner) joinUsersObjects() {
 func (w *workloadsPlanner) gpuPoolsOf(pods []corev1.PodTemplateSpec) []manifests.Ref {
 	var refs []manifests.Ref
 	for _, pool := range w.plan.GPUPools {
-		if slices.ContainsFunc(pods, func(pod corev1.PodTemplateSpec) bool { return wantsGPU(pod.Spec) && selectsAny(pod.Spec, pool.Groups) }) {
+		if slices.ContainsFunc(pods, func(template corev1.PodTemplateSpec) bool {
+			pod := placementOf(template.Spec)
+			return pod.asksForGPUs() && slices.ContainsFunc(pool.Groups, pod.selects)
+		}) {
 			refs = append(refs, manifests.PoolRef(pool.Name))
 		}
 	}
 	return refs
 }
 
-func wantsGPU(pod corev1.PodSpec) bool {
-	return slices.ContainsFunc(pod.Containers, func(c corev1.Container) bool {
-		_, limited := c.Resources.Limits["nvidia.com/gpu"]
-		return limited
-	})
-}
-
-func selectsAny(pod corev1.PodSpec, groups []NodeGroup) bool {
-	selector := labels.SelectorFromValidatedSet(pod.NodeSelector)
-	return slices.ContainsFunc(groups, func(group NodeGroup) bool { return selector.Matches(labels.Set(group.Labels)) })
+// placementOf is a user's pod, as far as the choice of its node goes.
+func placementOf(pod corev1.PodSpec) shippedPods {
+	return shippedPods{Pods: manifests.Pods{Spec: pod}, affinity: nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: pod})}
 }
 
 // handOverToServing moves what is in the models' namespaces to their component, which comes later and

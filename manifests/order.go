@@ -14,7 +14,7 @@ type Step struct {
 	Bundle []*Object
 	// After is sorted. It may name an earlier set's items, and prerequisites.
 	After []Ref
-	// Guarded says that a webhook or a new kind stands between the step and the API server, and may
+	// Guarded says that a webhook or a new kind stands between the step's objects and the API server, and may
 	// not answer yet.
 	Guarded bool
 }
@@ -151,7 +151,7 @@ func (o *ordering) steps() ([]Step, error) {
 	steps := map[Ref]*Step{}
 	for i := range o.set.Charts {
 		ref := ChartRef(o.set.Charts[i].Name)
-		steps[ref] = &Step{Ref: ref, Chart: &o.set.Charts[i], Guarded: o.set.Charts[i].Users}
+		steps[ref] = &Step{Ref: ref, Chart: &o.set.Charts[i]}
 	}
 	bundled := o.bundled()
 	stepOf := func(ref Ref) Ref {

@@ -1,6 +1,7 @@
 package manifests
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -9,12 +10,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // webhook is one admission webhook or aggregated API, with the objects behind it.
 type webhook struct {
 	registration *Object
 	service      *Object
+	servicePort  int64
 	backends     []*Object
 	rules        []tree
 	namespaces   labels.Selector
@@ -29,7 +32,8 @@ func (x *Index) findWebhooks() []webhook {
 			namespaces: selector(hook.at("namespaceSelector")), objects: selector(hook.at("objectSelector")),
 			service: x.Find(Reference{Kind: "Service", Namespace: service.text("namespace"), Name: service.text("name")}),
 		}
-		w.backends = x.selectedBy(w.service)
+		port, _ := service["port"].(int64)
+		w.servicePort, w.backends = cmp.Or(port, 443), x.selectedBy(w.service)
 		found = append(found, w)
 	}
 	for _, configuration := range slices.Concat(x.byKind["MutatingWebhookConfiguration"], x.byKind["ValidatingWebhookConfiguration"]) {
@@ -42,6 +46,42 @@ func (x *Index) findWebhooks() []webhook {
 		add(api, nil, spec.at("service"), []tree{{"apiGroups": []any{spec["group"]}, "resources": []any{"*"}}})
 	}
 	return found
+}
+
+// WebhookPorts lists the ports of pods that the API server calls, for webhooks and aggregated APIs.
+func (x *Index) WebhookPorts() []int {
+	var ports []int
+	for _, w := range x.findWebhooks() {
+		if w.service == nil {
+			continue
+		}
+		for _, mapping := range w.service.tree().at("spec").list("ports") {
+			if mapping["port"] != w.servicePort {
+				continue
+			}
+			number, _ := mapping["targetPort"].(int64)
+			if name := mapping.text("targetPort"); name != "" {
+				ports = append(ports, x.namedPorts(w.backends, name)...)
+			} else {
+				ports = append(ports, int(cmp.Or(number, w.servicePort)))
+			}
+		}
+	}
+	return slices.DeleteFunc(ports, func(port int) bool { return len(validation.IsValidPortNum(port)) > 0 })
+}
+
+func (x *Index) namedPorts(workloads []*Object, name string) []int {
+	var ports []int
+	for _, workload := range workloads {
+		for _, pod := range x.pods[workload] {
+			for _, container := range pod.Spec.Containers {
+				if i := slices.IndexFunc(container.Ports, func(port corev1.ContainerPort) bool { return port.Name == name }); i >= 0 {
+					ports = append(ports, int(container.Ports[i].ContainerPort))
+				}
+			}
+		}
+	}
+	return ports
 }
 
 // selector reads a label selector. One that is malformed, which the API server will refuse, selects everything.
