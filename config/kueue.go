@@ -44,8 +44,6 @@ func (w *workloadsPlanner) addKueue() {
 			"use 0.17.7, 0.18.5, 0.19.1 or a later patch of the last two")
 	}
 	w.add(at)(addons.Kueue{Controller: controller, QueuePods: kueue.QueuePods, Config: kueue.Config}.Set())
-	// While the API server cannot reach it, discovery fails and no namespace can be deleted.
-	w.plan.needs.webhookPorts = append(w.plan.needs.webhookPorts, addons.KueueVisibilityPort)
 	if kueue.TPU != nil {
 		w.addSliceController(at.field("tpu").field("dynamicSlicing"), kueue.TPU.DynamicSlicing)
 	}

@@ -19,9 +19,10 @@ const (
 // needs is what pools, workloads and models ask of the cluster and network. A new cluster is
 // given it, and an existing one is checked for it.
 type needs struct {
-	features map[feature]key // with the first setting that asks for each
-	versions []versionNeed
-	apis     []string // such as networkservices.googleapis.com
+	features     map[feature]key // with the first setting that asks for each
+	versions     []versionNeed
+	apis         []string // such as networkservices.googleapis.com
+	webhookPorts []int    // of the webhooks in the user's manifests
 }
 
 // versionNeed is a floor on the GKE version.

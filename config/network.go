@@ -128,7 +128,7 @@ func planNetwork(s *Stack, p *Plan, r *report) {
 		HostProject:  p.Project,
 		APIs:         sortedSet(p.needs.apis, []string{ComputeAPI, ContainerAPI, "iam.googleapis.com", "logging.googleapis.com", "monitoring.googleapis.com"}),
 		Protected:    p.Cluster.Protected,
-		firewall:     n.Firewall.plan(at.field("firewall")),
+		firewall:     n.Firewall.plan(at.field("firewall"), p.needs),
 		privateNodes: s.Cluster.privateNodes(),
 		source:       r.source,
 	}

@@ -42,7 +42,7 @@ const LoadBalancerRule = "load-balancers"
 
 const maxPort = 65535
 
-func (f Firewall) plan(at key) Firewall {
+func (f Firewall) plan(at key, n needs) Firewall {
 	if !valueOr(f.Enabled, true) {
 		refuseAllBut(at, f, "enabled is false, so this has no effect", "remove one of the two", "enabled")
 	}
@@ -50,7 +50,7 @@ func (f Firewall) plan(at key) Firewall {
 		between(at.field("webhookPorts").index(i), &port, 1, maxPort, 0)
 	}
 	// 8082 is Kueue's visibility API. While the control plane cannot reach that, no namespace finishes deleting.
-	f.WebhookPorts = sortedSet([]int{443, 8082, 8443, 9443, 10250, 15017}, f.WebhookPorts)
+	f.WebhookPorts = sortedSet([]int{443, 8082, 8443, 9443, 10250, 15017}, n.webhookPorts, f.WebhookPorts)
 	return f
 }
 

@@ -111,7 +111,7 @@ func planWorkloads(s *Stack, p *Plan, r *report) (complete func()) {
 	w.collectNames()
 	w.addManifests()
 	w.placeUsersObjects()
-	p.needs.webhookPorts = append(p.needs.webhookPorts, manifests.NewIndex(manifests.Set{Objects: w.users}).WebhookPorts()...)
+	p.needs.webhookPorts = manifests.NewIndex(manifests.Set{Objects: w.users}).WebhookPorts()
 	return w.complete
 }
 

@@ -20,9 +20,6 @@ const (
 	LeaderWorkerSetVersion = "0.10.0"
 )
 
-// KueueVisibilityPort is where Kueue serves its aggregated API.
-const KueueVisibilityPort = 8082
-
 const (
 	jobSetGroup          = "jobset.x-k8s.io"
 	leaderWorkerSetGroup = "leaderworkerset.x-k8s.io"
