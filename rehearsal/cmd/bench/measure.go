@@ -67,11 +67,21 @@ func measure(cmd *exec.Cmd) (usage, error) {
 		return usage{}, err
 	}
 	state := cmd.ProcessState
-	bytes := float64(state.SysUsage().(*syscall.Rusage).Maxrss)
-	if runtime.GOOS != "darwin" {
-		bytes *= 1024
+	return usage{since(start), seconds((state.UserTime() + state.SystemTime()).Seconds()), peakOf(state.SysUsage().(*syscall.Rusage))}, nil
+}
+
+func peakOf(used *syscall.Rusage) megabytes {
+	if runtime.GOOS == "darwin" {
+		return megabytes(used.Maxrss) / 1e6
 	}
-	return usage{since(start), seconds((state.UserTime() + state.SystemTime()).Seconds()), megabytes(bytes / 1e6)}, nil
+	return megabytes(used.Maxrss) * 1024 / 1e6
+}
+
+// ownPeak is the least that a command can be seen to use, since a child starts with its parent's peak.
+func ownPeak() (megabytes, error) {
+	var used syscall.Rusage
+	err := syscall.Getrusage(syscall.RUSAGE_SELF, &used)
+	return peakOf(&used), err
 }
 
 // median is for commands that change nothing, and so can be repeated.

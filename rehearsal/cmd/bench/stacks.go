@@ -138,9 +138,17 @@ func (b *bench) scale(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	least, err := ownPeak()
+	if err != nil {
+		return err
+	}
 	for i, step := range large {
 		what := "10 times the pools, models and bundled objects: " + step.command
 		compare(what+", time", step.wall, "the usual size", usual[i].wall, 12)
+		if step.memory <= least {
+			printLine(what+", memory", "at most "+least.String(), "too little to compare", "", "", "")
+			continue
+		}
 		compare(what+", memory", step.memory, "the usual size", usual[i].memory, 12)
 	}
 	return nil
