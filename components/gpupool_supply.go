@@ -2,6 +2,7 @@ package components
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"path"
@@ -42,6 +43,7 @@ type supply struct {
 // The provider passes on Google's errors as text alone. A project whose API is off has no cluster.
 var (
 	notFound = regexp.MustCompile(`(?i)\bError 404\b|\bnot ?found\b`)
+	denied   = regexp.MustCompile(`\bError 403\b`)
 	apiOff   = regexp.MustCompile(`SERVICE_DISABLED|has not been used in project`)
 )
 
@@ -50,6 +52,8 @@ func (s supply) Reservation(project, zone, name string) (config.FoundReservation
 	switch {
 	case err != nil && notFound.MatchString(err.Error()):
 		return config.FoundReservation{}, config.ErrNotFound
+	case err != nil && denied.MatchString(err.Error()):
+		return config.FoundReservation{}, errors.New("permission denied")
 	case err != nil:
 		return config.FoundReservation{}, err
 	case len(result.SpecificReservations) == 0 || len(result.SpecificReservations[0].InstanceProperties) == 0:

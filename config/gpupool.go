@@ -89,7 +89,8 @@ type GPUNodePool struct {
 const (
 	gpuPoolsKey = "gkegpu:gpuPools"
 	// A Kueue queue holds at most this many flavors.
-	maxGPUPools = 64
+	maxGPUPools     = 64
+	maxClusterNodes = 65000
 	// Images of CUDA programs take 10 to 30 GB each, and without local SSDs so do pods' files.
 	gpuBootDiskGB = 200
 	// An upgrade takes about ten minutes for each batch of nodes.
@@ -104,7 +105,7 @@ func planGPUPools(s *Stack, p *Plan, r *report) {
 	}
 	for i, pool := range s.GPUPools {
 		plan := pool.plan(s, p, list.index(i))
-		if !plan.checkNames(p) {
+		if !plan.checkNames(p) || !plan.checkRoom(p.nodes) {
 			plan.NodePools, plan.Groups = nil, nil
 		}
 		plan.checkAgainst(p.GPUPools)
@@ -217,6 +218,18 @@ func (g GPUPoolPlan) checkNames(p *Plan) bool {
 		}
 	}
 	return true
+}
+
+// checkRoom refuses a pool that takes the cluster past the most nodes that GKE runs.
+func (g GPUPoolPlan) checkRoom(earlier []NodeGroup) bool {
+	total := 0
+	for _, group := range slices.Concat(earlier, g.Groups) {
+		total += group.MaxNodes
+	}
+	if total > maxClusterNodes {
+		g.at.fail(nil, fmt.Sprintf("with this pool there are %d GPU nodes, and a cluster holds at most %d", total, maxClusterNodes), "move some pools to another stack")
+	}
+	return total <= maxClusterNodes
 }
 
 // checkAgainst refuses a pool that cannot share a cluster with the earlier ones.

@@ -213,6 +213,19 @@ func TestPoolsThatClashAreRefused(t *testing.T) {
 		"gkegpu:gpuPools[1].subBlocks[1]", "pool a holds this sub-block")
 }
 
+func TestMorePoolsOrNodesThanAClusterHoldsAreRefused(t *testing.T) {
+	pools := func(count int, keys string) string {
+		all := make([]string, count)
+		for i := range all {
+			all[i] = fmt.Sprintf("name: p%d, machineType: g2-standard-4, zones: [us-central1-a, us-central1-b], %s", i, keys)
+		}
+		return gpuPools(all...)
+	}
+	assertRefused(t, pools(65, "nodes: 2"), "gkegpu:gpuPools", "at most 64 GPU pools")
+	assert.Contains(t, problemsOf(t, stackFrom(t, pools(64, "nodes: 2000, diskSizeGb: 65536, sharing: mps, sharedClients: 48"))).Error(),
+		"gkegpu:gpuPools[32]: with this pool there are 66000 GPU nodes")
+}
+
 func TestReservationPaths(t *testing.T) {
 	for written, sent := range map[string]string{
 		"mine": "mine",

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"math/big"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -83,12 +84,13 @@ func apportion(total int64, weights []int64) []int64 {
 	for _, weight := range weights {
 		sum += weight
 	}
-	parts, order, left := make([]int64, len(weights)), make([]int, len(weights)), total
+	parts, remainders, order, left := make([]int64, len(weights)), make([]big.Int, len(weights)), make([]int, len(weights)), total
 	for i, weight := range weights {
-		parts[i], order[i] = total*weight/sum, i
-		left -= parts[i]
+		part := new(big.Int).Mul(big.NewInt(total), big.NewInt(weight))
+		part.QuoRem(part, big.NewInt(sum), &remainders[i])
+		parts[i], order[i], left = part.Int64(), i, left-part.Int64()
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(total*weights[b]%sum, total*weights[a]%sum) })
+	slices.SortStableFunc(order, func(a, b int) int { return remainders[b].Cmp(&remainders[a]) })
 	for _, i := range order[:left] {
 		parts[i]++
 	}

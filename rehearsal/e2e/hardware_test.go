@@ -68,6 +68,11 @@ func TestPoolsOfManyKindsShareACluster(t *testing.T) {
 	})
 }
 
+func TestThePreviewWarnsOfALowQuota(t *testing.T) {
+	s := startInWorld(t, readFile(t, "stacks/Pulumi.l4.yaml"), "faults: {gpuQuota: {nvidia-l4: 4}}")
+	assert.Contains(t, s.preview(t).Output, "6 GPUs of the quota PREEMPTIBLE_NVIDIA_L4_GPUS in us-central1, and the project's limit is 4")
+}
+
 func TestTeamsOnAFullReservation(t *testing.T) {
 	s := startInWorld(t, readFile(t, "stacks/Pulumi.h100-mega.yaml"),
 		"reservations: [{name: my-reservation, zone: us-central1-a, machineType: a3-megagpu-8g, count: 8}]")
