@@ -75,6 +75,7 @@ func TestTheNCCLTestIsWiredForItsFamily(t *testing.T) {
 
 			assert.True(t, runsOn(pod.Spec, pool.Groups[0]))
 			assert.Equal(t, pool.Groups[0].Allocatable.Name("nvidia.com/gpu", "").Value(), gpu.Resources.Limits.Name("nvidia.com/gpu", "").Value())
+			assert.Equal(t, gpu.Resources.Limits, gpu.Resources.Requests)
 			assert.Equal(t, c.mounts, hostMounts(pod.Spec, gpu))
 			assert.Equal(t, library, variablesOf(gpu)["LD_LIBRARY_PATH"])
 			assert.Contains(t, variablesOf(gpu), c.variable)

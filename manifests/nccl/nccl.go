@@ -72,6 +72,7 @@ func (t Test) YAML() (string, error) {
 func (t Test) pod() corev1.PodTemplateSpec {
 	image, sshd, benchmarks := t.tools()
 	gpus := t.Interconnect.GPUs
+	allGPUs := corev1.ResourceList{nodes.GPU: *resource.NewQuantity(int64(gpus), resource.DecimalSI)}
 	pod := corev1.PodTemplateSpec{Spec: corev1.PodSpec{
 		RestartPolicy: corev1.RestartPolicyNever, AutomountServiceAccountToken: new(false),
 		NodeSelector: maps.Clone(t.Selector), Tolerations: t.Tolerations,
@@ -86,9 +87,8 @@ func (t Test) pod() corev1.PodTemplateSpec {
 				{Name: "START_SSHD", Value: sshd},
 				{Name: "BENCHMARK", Value: benchmarks + "/build/all_gather_perf"},
 			},
-			Resources: corev1.ResourceRequirements{
-				Limits: corev1.ResourceList{nodes.GPU: *resource.NewQuantity(int64(gpus), resource.DecimalSI)},
-			},
+			// Some Kueue releases crash at start-up on a running topology job that states limits alone.
+			Resources: corev1.ResourceRequirements{Requests: allGPUs, Limits: allGPUs},
 		}},
 	}}
 	switch {
