@@ -21,7 +21,7 @@ func shellBlocks(t *testing.T, page string) []string {
 	return blocks
 }
 
-// commandsIn returns the words of each command in a script. One with quotes or variables is "value".
+// commandsIn returns the words of each command in a script, with "value" for what is quoted or expanded.
 func commandsIn(t *testing.T, script string) [][]string {
 	t.Helper()
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
@@ -31,8 +31,12 @@ func commandsIn(t *testing.T, script string) [][]string {
 		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
 			words := make([]string, len(call.Args))
 			for i, arg := range call.Args {
-				if words[i] = arg.Lit(); words[i] == "" {
-					words[i] = "value"
+				for _, part := range arg.Parts {
+					if literal, ok := part.(*syntax.Lit); ok {
+						words[i] += literal.Value
+					} else {
+						words[i] += "value"
+					}
 				}
 			}
 			commands = append(commands, words)
