@@ -196,6 +196,7 @@ func FuzzLoad(f *testing.F) {
 		}
 		for i := range objects {
 			_ = objects[i].Validate()
+			objects[i].RespellQuantities()
 			encoded, err := objects[i].MarshalJSON()
 			require.NoError(t, err)
 			again, err := decode(t, string(encoded))[0].MarshalJSON()

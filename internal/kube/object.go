@@ -25,6 +25,9 @@ const (
 func (a *applier) registerObject(step manifests.Step, opts []pulumi.ResourceOption) (pulumi.Resource, error) {
 	object := *step.Object
 	object.Unstructured = *object.DeepCopy()
+	if !object.BuiltIn() { // the provider does it for the others
+		object.RespellQuantities()
+	}
 	name := a.resourceName(&object)
 	annotate(&object, names.Unique(names.MaxLabel, "gkegpu", a.ctx.Stack(), name))
 
