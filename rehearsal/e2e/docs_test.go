@@ -78,9 +78,12 @@ func checkCommand(t *testing.T, s stack, words []string) {
 		if args[0] == "run" {
 			assert.DirExists(t, args[1])
 		}
-	case "pulumi", "kubectl", "bin/gkegpu", "bin/rehearse":
-		// Each refuses an unknown flag before it shows its help.
-		s.run(t, program, slices.Concat(args, []string{"--help"})...)
+	case "bin/gkegpu", "bin/rehearse":
+		program = filepath.Join(s.ProjectDir, program)
+		fallthrough
+	case "pulumi", "kubectl":
+		// Each refuses an unknown flag before it shows its help. Some flags write a file even then.
+		s.runIn(t, t.TempDir(), program, slices.Concat(args, []string{"--help"})...)
 	}
 	for _, arg := range args {
 		if strings.HasPrefix(arg, "stacks/") {
