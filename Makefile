@@ -43,8 +43,8 @@ test-long: test
 
 FUZZTIME ?= 1m
 fuzz:
-	go test ./config -run '^$$' -fuzz FuzzStackFile -fuzztime $(FUZZTIME)
-	go test ./manifests -run '^$$' -fuzz FuzzLoad -fuzztime $(FUZZTIME)
+	go test ./config -run '^$$' -fuzz FuzzStackFile -fuzztime $(FUZZTIME) -fuzzminimizetime 1x
+	go test ./manifests -run '^$$' -fuzz FuzzLoad -fuzztime $(FUZZTIME) -fuzzminimizetime 1x
 
 # Rewrites the files that tests compare with the code.
 generate:
