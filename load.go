@@ -23,7 +23,7 @@ func loadPlan(ctx *pulumi.Context) (*config.Stack, *config.Plan, error) {
 		err = plan.Placeholders
 	}
 	if err == nil {
-		err = stack.Secrets.Verify()
+		err = stack.Verify()
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("nothing was changed, because of the stack's settings:\n%w", err)
