@@ -136,7 +136,7 @@ func machineOf(name string, statedGPUs int) (machine, error) {
 		}
 		return found, nil
 	}
-	general := machine{optionalSSDs: []int{1, 2, 3, 4, 5, 6, 7, 8, 16, 24, 32}}
+	var general machine
 	sharedCoreGB := map[string]float64{"e2-micro": 1, "e2-small": 2, "e2-medium": 4}
 	switch match := generalPattern.FindStringSubmatch(name); {
 	case sharedCoreGB[name] > 0:

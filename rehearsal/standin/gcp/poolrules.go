@@ -65,7 +65,7 @@ func (p *nodePool) checkMachine(*Cloud) error {
 			"The disk type %s cannot be used by %s", config.DiskType, config.MachineType),
 		refuse(config.EphemeralStorageLocalSSDConfig.LocalSSDCount > 0 && config.LocalNVMeSSDBlockConfig.LocalSSDCount > 0,
 			"Local SSDs are ephemeral storage or raw block, not both"),
-		refuse(ssds > 0 && ssds != machine.fixedSSDs && !slices.Contains(machine.optionalSSDs, ssds),
+		refuse(machine.gpus > 0 && ssds > 0 && ssds != machine.fixedSSDs && !slices.Contains(machine.optionalSSDs, ssds),
 			"%s cannot have %d local SSDs", config.MachineType, ssds),
 		refuse(!p.version.meets(machine.floors), "%s is not supported on GKE %s", config.MachineType, p.version),
 		refuse(gpu.GPUPartitionSize != "" && (machine.nvl72 || partitions(gpu) == 0),

@@ -147,9 +147,10 @@ func (l *launch) localize(c *Container, lease string) (err error) {
 	l.set("metrics.bindAddress", "0")
 	l.set("leaderElection.resourceNamespace", c.Pod.Namespace)
 	l.set("leaderElection.resourceName", lease)
-	// A busy machine must not cost the leader its lease.
-	l.set("leaderElection.leaseDuration", "10m")
-	l.set("leaderElection.renewDeadline", "9m")
+	// Long enough that a busy machine does not cost the leader its lease, and no longer: Kueue puts
+	// off by this much whatever it sees before it leads.
+	l.set("leaderElection.leaseDuration", "25s")
+	l.set("leaderElection.renewDeadline", "22s")
 	return nil
 }
 
