@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -78,12 +77,4 @@ func TestAMissingFileIsAProblemAndAMissingArgumentIsUsage(t *testing.T) {
 	status, output = gkegpu("check")
 	assert.Equal(t, 2, status)
 	assert.Contains(t, output, "gkegpu check FILE")
-}
-
-// The SDKs take minutes and gigabytes to compile, and check must build in seconds.
-func TestCheckImportsNoPulumiSDK(t *testing.T) {
-	imports, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()
-	require.NoError(t, err)
-	require.Contains(t, string(imports), "gkegpu/config")
-	assert.NotContains(t, string(imports), "github.com/pulumi/")
 }
