@@ -30,7 +30,8 @@ type Network struct {
 	// LoadBalancing is what a gateway needs: the proxy-only subnet and its firewall rule.
 	LoadBalancing []pulumi.Resource
 
-	plan config.NetworkPlan
+	plan   config.NetworkPlan
+	anchor pulumi.Resource
 }
 
 // PrimaryNetwork is the VPC and subnet that hold a cluster, each as a path from projects/.
@@ -49,8 +50,8 @@ func NewNetwork(ctx *pulumi.Context, name string, args *NetworkArgs, opts ...pul
 		return nil, err
 	}
 	for _, step := range []func(*pulumi.Context, string) error{
-		n.findExisting, n.enableAPIs, n.createVPC, n.shareVPC, n.createProxySubnet, n.createNAT, n.createFirewall, n.createGPUNetworks,
-		n.createExtraNetworks,
+		n.findExisting, n.anchorNames, n.enableAPIs, n.createVPC, n.shareVPC, n.createProxySubnet, n.createNAT, n.createFirewall,
+		n.createGPUNetworks, n.createExtraNetworks,
 	} {
 		if err := step(ctx, name); err != nil {
 			return nil, err

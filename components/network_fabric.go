@@ -64,6 +64,7 @@ func (n *Network) createFabric(ctx *pulumi.Context, prefix string, fabric config
 	all.VPCs[fabric.Role], all.Ready = vpc, append(all.Ready, vpc)
 
 	var ranges pulumi.StringArray
+	var subnets []pulumi.Resource
 	for _, plan := range fabric.Subnets {
 		subnet, err := compute.NewSubnetwork(ctx, prefix+plan.Role, &compute.SubnetworkArgs{
 			Project: project, Region: pulumi.String(n.plan.Region), Name: pulumi.String(plan.Name),
@@ -73,12 +74,14 @@ func (n *Network) createFabric(ctx *pulumi.Context, prefix string, fabric config
 			return err
 		}
 		all.Subnets[plan.Role], all.Ready = subnet, append(all.Ready, subnet)
-		ranges = append(ranges, pulumi.String(plan.Range.String()))
+		ranges, subnets = append(ranges, pulumi.String(plan.Range.String())), append(subnets, subnet)
 	}
 	if fabric.Profile != "" {
 		return nil
 	}
 
+	// If a subnet in use cannot move to a new range, the rule must go on admitting the old one.
+	options = append(options, pulumi.DependsOn(subnets))
 	rule, err := compute.NewFirewall(ctx, prefix+fabric.Role, &compute.FirewallArgs{
 		Project: project, Name: pulumi.String(fabric.Name), Network: vpc.ID(), SourceRanges: ranges,
 		Description: pulumi.String("Traffic between GPU nodes"),

@@ -2,6 +2,7 @@ package components
 
 import (
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/pulumi/pulumi-gcp/sdk/v7/go/gcp/organizations"
@@ -10,6 +11,15 @@ import (
 
 	"github.com/gkegpu/gkegpu/config"
 )
+
+// anchorNames records what every cloud resource's name comes from, ahead of them all. A change would
+// replace them all at once, so unprotected ones would be gone before a protected one could refuse.
+func (n *Network) anchorNames(ctx *pulumi.Context, name string) (err error) {
+	names := pulumi.String(path.Join(n.plan.Project, n.plan.Region, n.plan.ClusterName))
+	n.anchor, err = pulumi.NewStash(ctx, name+"-project-region-and-cluster-name", &pulumi.StashArgs{Input: names},
+		pulumi.Parent(n), protect(n.plan.NamesProtected), pulumi.ReplaceOnChanges([]string{"input"}))
+	return err
+}
 
 func (n *Network) enableAPIs(ctx *pulumi.Context, name string) error {
 	n.APIs = map[string]*projects.Service{}
@@ -27,7 +37,7 @@ func (n *Network) enableAPIs(ctx *pulumi.Context, name string) error {
 func (n *Network) enableAPI(ctx *pulumi.Context, name, project, service string) (*projects.Service, error) {
 	return projects.NewService(ctx, name+"-api-"+strings.TrimSuffix(service, ".googleapis.com"), &projects.ServiceArgs{
 		Project: pulumi.String(project), Service: pulumi.String(service), DisableOnDestroy: pulumi.Bool(false),
-	}, pulumi.Parent(n))
+	}, pulumi.Parent(n), pulumi.DependsOn([]pulumi.Resource{n.anchor}))
 }
 
 // shareVPC lets this project's GKE use the host project's subnet.

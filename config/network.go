@@ -72,6 +72,8 @@ type NetworkPlan struct {
 	HostGrants bool
 	APIs       []string
 	Protected  bool
+	// NamesProtected is set where a new project, region or cluster name would replace something protected.
+	NamesProtected bool
 
 	Name             string
 	Subnet           string
@@ -122,15 +124,16 @@ func planNetwork(s *Stack, p *Plan, r *report) {
 	n, at := s.Network, r.key(networkKey)
 	plan := &p.Network
 	*plan = NetworkPlan{
-		Scope:        p.Scope,
-		Existing:     n.Existing != nil || s.Cluster.Existing != nil,
-		Cluster:      p.Cluster.Existing,
-		HostProject:  p.Project,
-		APIs:         sortedSet(p.needs.apis, []string{ComputeAPI, ContainerAPI, "iam.googleapis.com", "logging.googleapis.com", "monitoring.googleapis.com"}),
-		Protected:    p.Cluster.Protected,
-		firewall:     n.Firewall.plan(at.field("firewall"), p.needs),
-		privateNodes: s.Cluster.privateNodes(),
-		source:       r.source,
+		Scope:          p.Scope,
+		Existing:       n.Existing != nil || s.Cluster.Existing != nil,
+		Cluster:        p.Cluster.Existing,
+		HostProject:    p.Project,
+		APIs:           sortedSet(p.needs.apis, []string{ComputeAPI, ContainerAPI, "iam.googleapis.com", "logging.googleapis.com", "monitoring.googleapis.com"}),
+		Protected:      p.Cluster.Protected,
+		NamesProtected: p.Protects(),
+		firewall:       n.Firewall.plan(at.field("firewall"), p.needs),
+		privateNodes:   s.Cluster.privateNodes(),
+		source:         r.source,
 	}
 	if plan.Existing {
 		n.planExisting(at, p)

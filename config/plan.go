@@ -52,3 +52,10 @@ func (s *Stack) Resolve() (*Plan, error) {
 	p.Warnings, p.Placeholders = r.warnings, r.placeholders
 	return p, nil
 }
+
+// Protects tells whether the stack has a protected cluster or pool of its own.
+func (p *Plan) Protects() bool {
+	return p.Cluster.Existing == nil && p.Cluster.Protected ||
+		slices.ContainsFunc(p.Cluster.Pools(), func(pool NodePoolPlan) bool { return pool.Protected }) ||
+		slices.ContainsFunc(p.GPUPools, func(pool GPUPoolPlan) bool { return pool.Protected })
+}

@@ -22,7 +22,7 @@ import (
 func Protection() Proof {
 	return Proof{
 		Claim:     "destroy is refused before anything is deleted, until the protection is lifted",
-		Applies:   isProtected,
+		Applies:   (*config.Plan).Protects,
 		Essential: true,
 		Check: func(ctx context.Context, s *Stack) (string, error) {
 			resources, err := s.Resources(ctx)
@@ -56,12 +56,6 @@ func Protection() Proof {
 			return "tried with --skip-preview", err
 		},
 	}
-}
-
-func isProtected(plan *config.Plan) bool {
-	return plan.Cluster.Protected ||
-		slices.ContainsFunc(plan.Cluster.Pools(), func(pool config.NodePoolPlan) bool { return pool.Protected }) ||
-		slices.ContainsFunc(plan.GPUPools, func(pool config.GPUPoolPlan) bool { return pool.Protected })
 }
 
 // CleanDestroy destroys the stack, and looks for what is left of it.
