@@ -1,8 +1,8 @@
 package config_test
 
 import (
+	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,18 +15,16 @@ import (
 	"github.com/gkegpu/gkegpu/config"
 )
 
-// textsOf reads the files that match the patterns, by path. It also moves to the root of the
-// checkout, to which the paths inside stack files are relative.
+// textsOf reads the files of the checkout that match the patterns, by path.
 func textsOf(tb testing.TB, patterns ...string) map[string]string {
 	tb.Helper()
-	tb.Chdir("..")
-	texts := map[string]string{}
+	checkout, texts := os.DirFS(".."), map[string]string{}
 	for _, pattern := range patterns {
-		paths, err := filepath.Glob(pattern)
+		paths, err := fs.Glob(checkout, pattern)
 		require.NoError(tb, err)
 		require.NotEmpty(tb, paths, pattern)
 		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, ".world.yaml") }) {
-			text, err := os.ReadFile(path)
+			text, err := fs.ReadFile(checkout, path)
 			require.NoError(tb, err)
 			texts[path] = string(text)
 		}
