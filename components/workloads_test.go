@@ -80,6 +80,9 @@ func TestHowUsersObjectsAreRegistered(t *testing.T) {
 			}
 		}
 	})
+	t.Run("with no stack trace to swell the state", func(t *testing.T) {
+		assert.Len(t, e.one(t, ":Job", "").GetStackTrace().GetFrames(), 1)
+	})
 	t.Run("namespaces and CRDs are kept, and nothing else is", func(t *testing.T) {
 		for _, r := range e.all("") {
 			assert.Equal(t, strings.HasSuffix(r.Type, ":Namespace") || strings.HasSuffix(r.Type, "Definition"), r.GetRetainOnDelete(), r.Name)

@@ -115,9 +115,12 @@ func (a *applier) register(step manifests.Step) (pulumi.Resource, error) {
 // resource is any resource of the Kubernetes provider. The SDK's typed packages take minutes to compile.
 type resource struct{ pulumi.CustomResourceState }
 
+// registerResource calls the SDK from a new goroutine, which has no stack trace to record. Ours is the
+// same for every object, and would be a third of a small one's state, which is rewritten at each step.
 func (a *applier) registerResource(token, name string, inputs map[string]any, opts []pulumi.ResourceOption) (pulumi.Resource, error) {
-	registered := &resource{}
-	return registered, a.ctx.RegisterResource(token, name, untyped(inputs), registered, opts...)
+	registered, done := &resource{}, make(chan error)
+	go func() { done <- a.ctx.RegisterResource(token, name, untyped(inputs), registered, opts...) }()
+	return registered, <-done
 }
 
 // untyped is a resource's inputs: plain values, with outputs at any depth.
