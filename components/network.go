@@ -23,7 +23,8 @@ type Network struct {
 
 	Primary     PrimaryNetwork
 	GPUNetworks GPUNetworks
-	// Ready is what a cluster needs.
+	// Ready is what a cluster needs besides Primary: the APIs, and the grants on a Shared VPC. Leaving
+	// the VPC out lets the cluster's account and key be made meanwhile.
 	Ready []pulumi.Resource
 	// Egress is what nodes need besides: NAT, firewall rules and the extra networks.
 	Egress []pulumi.Resource

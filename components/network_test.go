@@ -1,6 +1,7 @@
 package components_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,6 +10,16 @@ import (
 
 	"github.com/gkegpu/gkegpu/config"
 )
+
+func TestOnlyTheClusterItselfWaitsForItsSubnet(t *testing.T) {
+	built := infrastructureOf(t, clusterWith("encryption: {enabled: true}"))
+	vpc, subnet := built.one(t, "network:Network", ""), built.one(t, ":Subnetwork", "nodes")
+
+	assert.True(t, built.waitsFor(built.cluster(t), subnet))
+	for _, early := range slices.Concat(built.all(":IAMMember"), []registration{built.one(t, ":Account", ""), built.one(t, ":CryptoKeyIAMMember", "")}) {
+		assert.False(t, built.waitsFor(early, vpc), early.Name)
+	}
+}
 
 func TestPrivateNodesHaveAWayOutBeforeAnyPoolExists(t *testing.T) {
 	built := infrastructureOf(t, clusterWith("cpuPools: [{name: batch, maxNodes: 3}]"))

@@ -68,7 +68,6 @@ func (n *Network) createVPC(ctx *pulumi.Context, name string) (err error) {
 		return err
 	}
 	n.Primary = PrimaryNetwork{Network: n.VPC.ID().ToStringOutput(), Subnetwork: n.Subnet.ID().ToStringOutput()}
-	n.Ready = append(n.Ready, n.VPC, n.Subnet)
 	return nil
 }
 
