@@ -110,6 +110,7 @@ func TestTheDRADriverHasItsQuotaFirstAndGKEsPaths(t *testing.T) {
 
 	assert.Equal(t, chart.Namespace, quota.GetNamespace())
 	assert.Contains(t, chart.After, quota.Ref())
+	assert.NotContains(t, chart.After, manifests.ChartRef("kueue"), "it has no Job for Kueue to intercept")
 	assert.Equal(t, "117", fieldOf(t, quota, "spec.hard.pods"), "two for each of 58 nodes, and the controller")
 	assert.Equal(t, []any{"system-node-critical", "system-cluster-critical"}, fieldOf(t, quota, "spec.scopeSelector.matchExpressions[0].values"))
 	assert.Equal(t, "/home/kubernetes/bin/nvidia", chart.Values["nvidiaDriverRoot"])

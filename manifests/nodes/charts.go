@@ -39,7 +39,7 @@ func complete(name, version, group string, at placement, criticalPods int) (mani
 		Charts: []manifests.Chart{{
 			Name: name, Namespace: name, Chart: name, Repo: nvidiaRepo, Version: version, Groups: []string{group}, Values: values,
 			Pods:  []manifests.Pods{{Name: "controller", Replicas: 1, Spec: at.Controller}, {Name: "node daemon", Spec: at.Daemon}},
-			After: []manifests.Ref{quota[0].Ref()},
+			After: []manifests.Ref{quota[0].Ref()}, NoJobs: name == DRADriver, // the operator has hooks
 		}},
 	}, nil
 }
