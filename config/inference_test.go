@@ -161,5 +161,6 @@ func TestObjectivesCarryTheirPriorities(t *testing.T) {
 		objective := servingObject(t, plan, "InferenceObjective", name)
 		assert.EqualValues(t, priority, fieldOf(t, objective, "spec.priority"))
 		assert.Equal(t, strings.Split(name, ".")[0], fieldOf(t, objective, "spec.poolRef.name"))
+		assert.Equal(t, "background", objective.GetAnnotations()["pulumi.com/deletionPropagationPolicy"])
 	}
 }
