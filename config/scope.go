@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gkegpu/gkegpu/internal/names"
 )
@@ -33,7 +34,7 @@ var (
 	projectID   = regexp.MustCompile(`^([a-z0-9.-]+:)?[a-z][-a-z0-9]{4,28}[a-z0-9]$`)
 	regionName  = regexp.MustCompile(`^[a-z]+-[a-z]+[0-9]+$`)
 	zoneSuffix  = regexp.MustCompile(`^-(ai[0-9]+)?[a-z]$`)
-	cloudLabel  = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$`)
+	labelText   = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{N}_-]*$`)
 	labelLetter = regexp.MustCompile(`^[\p{Ll}\p{Lo}]`)
 )
 
@@ -92,11 +93,16 @@ func checkCloudLabels(at key, labels map[string]string) {
 		at.fail(nil, fmt.Sprintf("Google Cloud takes at most %d labels, and there are %d", maxCloudLabels, len(labels)), "remove some")
 	}
 	for _, name := range slices.Sorted(maps.Keys(labels)) {
-		if !cloudLabel.MatchString(name) || !labelLetter.MatchString(name) {
+		if !isCloudLabel(name) || !labelLetter.MatchString(name) {
 			at.field(name).fail(nil, "Google Cloud refuses this label's key", fix+", with a letter first")
 		}
-		if !cloudLabel.MatchString(labels[name]) {
+		if !isCloudLabel(labels[name]) {
 			at.field(name).fail(labels[name], "Google Cloud refuses this label's value", fix)
 		}
 	}
+}
+
+// isCloudLabel counts outside the pattern: repeating its large class 63 times would slow every start.
+func isCloudLabel(text string) bool {
+	return utf8.RuneCountInString(text) <= 63 && labelText.MatchString(text)
 }
