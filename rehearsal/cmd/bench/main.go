@@ -19,6 +19,7 @@ import (
 // bench holds the sizes of one run.
 type bench struct {
 	objects int
+	runs    int
 	sleep   time.Duration
 	latency time.Duration
 	dir     string
@@ -42,12 +43,14 @@ func (b *bench) rows() []row {
 		{"latency", b.upWithLatency},
 		{"scale", b.scale},
 		{"commands", b.commands},
+		{"automation", b.automation},
 	}
 }
 
 func main() {
 	b := &bench{}
 	flag.IntVar(&b.objects, "objects", 100, "the usual number of user objects; the large size is ten times as many")
+	flag.IntVar(&b.runs, "runs", 3, "on how many new clusters to time the rows first-job and apply")
 	flag.DurationVar(&b.sleep, "sleep", time.Minute, "Cluster Toolkit's pause after Kueue")
 	flag.DurationVar(&b.latency, "latency", 10*time.Minute, "how long the modelled cloud takes to create a cluster")
 	flag.Parse()
@@ -58,6 +61,9 @@ func main() {
 }
 
 func (b *bench) run(chosen []string) (err error) {
+	if b.runs < 1 {
+		return errors.New("-runs must be 1 or more")
+	}
 	var names []string
 	for _, r := range b.rows() {
 		names = append(names, r.name)

@@ -86,15 +86,32 @@ func ownPeak() (megabytes, error) {
 
 // median is for commands that change nothing, and so can be repeated.
 func median(command func() *exec.Cmd) (usage, error) {
-	samples := make([]usage, 5)
-	for i := range samples {
+	runs := make([]usage, 5)
+	for i := range runs {
 		var err error
-		if samples[i], err = measure(command()); err != nil {
+		if runs[i], err = measure(command()); err != nil {
 			return usage{}, err
 		}
 	}
-	slices.SortFunc(samples, func(a, b usage) int { return cmp.Compare(a.wall, b.wall) })
-	return samples[len(samples)/2], nil
+	slices.SortFunc(runs, func(a, b usage) int { return cmp.Compare(a.wall, b.wall) })
+	return runs[len(runs)/2], nil
+}
+
+// samples are the times of one thing over several runs.
+type samples []seconds
+
+func (s samples) median() seconds { return slices.Sorted(slices.Values(s))[len(s)/2] }
+
+// repeat runs the contenders in turn, so that a slow spell of the machine falls on all of them.
+func (b *bench) repeat(contenders ...func() error) error {
+	for range b.runs {
+		for _, run := range contenders {
+			if err := run(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // write makes a file of the run's own, and returns its path.
