@@ -31,6 +31,13 @@ func TestTheGB200Stack(t *testing.T) {
 	holds(t, start(t, "stacks/Pulumi.gb200.yaml"), proof.NCCLTest(), proof.NodeSoftware(), proof.Racks())
 }
 
+func TestRedWhenARackIsShortOfANode(t *testing.T) {
+	s := start(t, "stacks/Pulumi.gb200.yaml")
+	s.up(t)
+	s.kubectl(t, "cordon", s.kubectl(t, "get", "nodes", "-l", "gkegpu/pool=train", "-o", "jsonpath={.items[0].metadata.name}"))
+	s.failsWith(t, proof.Racks(), "17 out of 18")
+}
+
 func TestTheGB300Stack(t *testing.T) {
 	s := start(t, "stacks/Pulumi.gb300.yaml")
 	s.set(t, "gkegpu:gpuPools[0].nodes", 2)
@@ -51,6 +58,13 @@ func TestPoolsOfManyKindsShareACluster(t *testing.T) {
     - {name: operator, machineType: g4-standard-48, zones: [us-central1-b], nodes: 1, driver: gpuOperator}
 `)
 	s.up(t)
+	t.Run("a queue that admits nothing fails the proof", func(t *testing.T) {
+		s.kubectl(t, "patch", "clusterqueue/gpu-topology", "--type=merge", "-p", `{"spec": {"stopPolicy": "Hold"}}`)
+		s.kubectl(t, "wait", "clusterqueue/gpu-topology", "--for=condition=Active=false")
+		s.failsWith(t, proof.ScaleFromZero(), "is inactive")
+		s.kubectl(t, "delete", "jobs,workloads", "--all")
+		s.kubectl(t, "patch", "clusterqueue/gpu-topology", "--type=merge", "-p", `{"spec": {"stopPolicy": "None"}}`)
+	})
 	s.prove(t, proof.Scheduling(), proof.ScaleFromZero(), proof.NCCLTest(), proof.NodeSoftware(), proof.NoChange())
 	assert.Equal(t, "3", s.kubectl(t, "get", "nodes", "-l", "gkegpu/pool=parts", "-o", `jsonpath={.items[0].status.allocatable.nvidia\.com/gpu}`))
 
@@ -100,6 +114,11 @@ func TestTeamsOnAFullReservation(t *testing.T) {
 		require.NoError(t, s.kube(t).Apply(step(t),
 			"{apiVersion: networking.gke.io/v1, kind: GKENetworkParamSet, metadata: {name: vpc8}, spec: {vpc: other, vpcSubnet: other, deviceMode: NetDevice}}"))
 		assert.Contains(t, s.refute(t, patience, proof.NCCLTest()), "the Network vpc8 is the subnet other")
+
+		for queue := range strings.FieldsSeq(s.kubectl(t, "get", "clusterqueues", "-o", "name")) {
+			s.kubectl(t, "patch", queue, "--type=merge", "-p", `{"spec": {"preemption": null}}`)
+		}
+		s.failsWith(t, proof.Preemption(), "the borrowing job was not preempted")
 
 		s.kubectl(t, "--namespace=kube-system", "patch", "daemonset", "nccl-tcpxo-installer", "--type=json", `--patch=[{"op":"remove","path":"/spec/template/spec/affinity"}]`)
 		eventually(t, func() error {

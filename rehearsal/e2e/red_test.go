@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -73,16 +72,6 @@ func TestEachProofCanFail(t *testing.T) {
 	s.set(t, "gkegpu:inference.models[0].replicas", 1)
 	s.set(t, "gkegpu:gpuPools[0].deletionProtection", true)
 
-	// These proofs wait for things to come right, so each try is cut short.
-	failsWith := func(t *testing.T, p proof.Proof, reason string) {
-		eventually(t, func() error {
-			if why := s.refute(t, 2*time.Second, p); !strings.Contains(why, reason) {
-				return fmt.Errorf("it failed for another reason: %s", why)
-			}
-			return nil
-		})
-	}
-
 	t.Run("a resource that the preview did not list", func(t *testing.T) {
 		report := s.rehearse(t, patience, proof.FirstPreview(), proof.OneUp(), proof.CompletePreview())
 		require.EqualError(t, report.Err(),
@@ -92,14 +81,14 @@ func TestEachProofCanFail(t *testing.T) {
 		assert.Contains(t, s.refute(t, patience, proof.NoChange()), "it would delete Account stowaway")
 	})
 	t.Run("a missing toleration", func(t *testing.T) {
-		failsWith(t, proof.Scheduling(), "untolerated taint")
+		s.failsWith(t, proof.Scheduling(), "untolerated taint")
 		s.kubectl(t, "delete", "-n", "inference", "deployment/vllm-chat", "--cascade=foreground")
 		s.prove(t, proof.Scheduling())
 	})
 	t.Run("a pod that went round the scheduler", func(t *testing.T) {
 		node := s.kubectl(t, "get", "nodes", "-o", "jsonpath={.items[0].metadata.name}")
 		s.kubectl(t, "run", "placed", "--image=example.com/any:1", "--overrides", `{"spec": {"nodeName": "`+node+`"}}`)
-		failsWith(t, proof.Scheduling(), "pod default/placed is on "+node+", but the scheduler did not put it there")
+		s.failsWith(t, proof.Scheduling(), "pod default/placed is on "+node+", but the scheduler did not put it there")
 		s.kubectl(t, "delete", "pod/placed")
 	})
 	t.Run("a controller on the GPU node", func(t *testing.T) {
@@ -111,7 +100,7 @@ func TestEachProofCanFail(t *testing.T) {
 	t.Run("a queue that does not cover memory", func(t *testing.T) {
 		queue := s.kubectl(t, "get", "clusterqueue/gpu", "-o", "jsonpath={.spec}")
 		s.kubectl(t, "patch", "clusterqueue/gpu", "--type=merge", "-p", `{"spec": `+strings.ReplaceAll(queue, `"memory"`, `"example.com/other"`)+`}`)
-		failsWith(t, proof.Admission(), "resource memory unavailable in ClusterQueue")
+		s.failsWith(t, proof.Admission(), "resource memory unavailable in ClusterQueue")
 	})
 	t.Run("protection that refuses too late", func(t *testing.T) {
 		assert.Contains(t, s.refute(t, patience, proof.Protection()), "before it stopped, destroy deleted")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -178,6 +179,20 @@ func (s stack) refute(t *testing.T, wait time.Duration, p proof.Proof) string {
 	err := s.rehearse(t, wait, p).Err()
 	require.Error(t, err, "it was proved that %s", p.Claim)
 	return err.Error()
+}
+
+// failsWith is refute for a proof that waits for things to come right. Each try is cut short, and
+// gets longer than the last, until one goes far enough to meet the fault.
+func (s stack) failsWith(t *testing.T, p proof.Proof, reason string) {
+	t.Helper()
+	var wait time.Duration
+	eventually(t, func() error {
+		wait += 2 * time.Second
+		if why := s.refute(t, wait, p); !strings.Contains(why, reason) {
+			return fmt.Errorf("it failed for another reason: %s", why)
+		}
+		return nil
+	})
 }
 
 // rehearse tests those of the proofs that apply. With proof.All() it is `rehearse run`.
