@@ -41,7 +41,8 @@ func (s *service) deploy(ctx context.Context, settings *config.Stack, progress f
 	}
 	var result auto.UpResult
 	err = watch(progress, func(stream chan<- events.EngineEvent) (err error) {
-		result, err = stack.Up(ctx, optup.EventStreams(stream))
+		// Outputs are decrypted either way. ShowSecrets would unlock the stack once more, for its history.
+		result, err = stack.Up(ctx, optup.EventStreams(stream), optup.ShowSecrets(false))
 		return err
 	})
 	if err != nil {
@@ -57,7 +58,7 @@ func (s *service) destroy(ctx context.Context, name string, progress func(step))
 		return err
 	}
 	return watch(progress, func(stream chan<- events.EngineEvent) error {
-		_, err := stack.Destroy(ctx, optdestroy.EventStreams(stream), optdestroy.Remove())
+		_, err := stack.Destroy(ctx, optdestroy.EventStreams(stream), optdestroy.ShowSecrets(false), optdestroy.Remove())
 		return err
 	})
 }

@@ -11,6 +11,9 @@ import (
 
 	"github.com/blang/semver"
 	"github.com/pulumi/pulumi/sdk/v3/go/auto"
+	"github.com/pulumi/pulumi/sdk/v3/go/auto/optdestroy"
+	"github.com/pulumi/pulumi/sdk/v3/go/auto/optrefresh"
+	"github.com/pulumi/pulumi/sdk/v3/go/auto/optup"
 
 	"github.com/gkegpu/gkegpu/rehearsal/session"
 )
@@ -39,7 +42,7 @@ func (b *bench) automation(ctx context.Context) error {
 	return nil
 }
 
-// timeEmbeddedLife has the steps of timeLife.
+// timeEmbeddedLife has the steps of timeLife. Showing secrets would write a stack file into the checkout.
 func timeEmbeddedLife(ctx context.Context, s *session.Session) ([]timed, error) {
 	if err := s.Unprotect(); err != nil {
 		return nil, err
@@ -63,10 +66,10 @@ func timeEmbeddedLife(ctx context.Context, s *session.Session) ([]timed, error) 
 	}{
 		{"check", func() error { return errorOf(s.Plan()) }},
 		{"first preview", func() error { return errorOf(stack.Preview(ctx)) }},
-		{"up", func() error { return errorOf(stack.Up(ctx)) }},
+		{"up", func() error { return errorOf(stack.Up(ctx, optup.ShowSecrets(false))) }},
 		{"preview with no change", func() error { return errorOf(stack.Preview(ctx)) }},
-		{"refresh", func() error { return errorOf(stack.Refresh(ctx)) }},
-		{"destroy", func() error { return errorOf(stack.Destroy(ctx)) }},
+		{"refresh", func() error { return errorOf(stack.Refresh(ctx, optrefresh.ShowSecrets(false))) }},
+		{"destroy", func() error { return errorOf(stack.Destroy(ctx, optdestroy.ShowSecrets(false))) }},
 	} {
 		start := time.Now()
 		if err := step.run(); err != nil {
